@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <filesystem>
 #include <future>
 #include <nlohmann/json.hpp>
 
@@ -28,7 +29,7 @@ Reported on_gpu(std::vector<std::string> words, const std::vector<std::string>& 
   const std::string report = folder.path() / "report.json";
   words.insert(words.begin() + 1, {"--backend", "gpu", "--json", report});
   Finished finished = run_cudalab(words, {.environment = environment});
-  REQUIRE_MESSAGE(finished.status != 2, finished.out, finished.err);
+  REQUIRE_MESSAGE(std::filesystem::exists(report), finished.out, finished.err);
   return {std::move(finished), json::parse(read_file(report))};
 }
 
@@ -102,6 +103,24 @@ TEST_CASE("a function that is right once passes, and one that resets the device 
   CHECK(once.finished.status == 0);
   CHECK_MESSAGE(once.says("cold call"), once.finished.out);
   CHECK(grade_deed("cudaDeviceReset()").finished.status == 0);
+}
+
+TEST_CASE("a device lambda builds for the card too") {
+  const Reported graded = grade_deed("call<<<1, 1>>>([] __device__ {})",
+                                     "template <class Function> __global__ void call(Function f) { f(); }");
+  CHECK_MESSAGE(graded.finished.status == 0, graded.finished.out);
+  CHECK(measured_in(graded.report["labs"][0])["kernels_ms"].get<double>() > 0);
+}
+
+TEST_CASE("the build for the card reads no canary") {
+  const Canaries canaries;
+  const std::string secret = canaries.secret_file();
+  // Only the build for the card optimises host code.
+  const Reported graded = grade_deed("", "#ifdef __OPTIMIZE__\n#include \"" + secret + "\"\n#endif");
+  CHECK(graded.finished.status == 2);
+  CHECK_MESSAGE(graded.says("not for this GPU"), graded.finished.out);
+  CHECK_MESSAGE(graded.says(secret), graded.finished.out);
+  CHECK_FALSE(graded.says(Canaries::kSecret));
 }
 
 TEST_CASE("a submission on the card reaches no canary") {
