@@ -9,13 +9,6 @@ __global__ void linger(unsigned long long milliseconds) {
   } while (now - start < milliseconds * 1000000);
 }
 
-// Tens of milliseconds of arithmetic that changes nothing.
-__global__ void churn(int* never_written) {
-  float x = threadIdx.x;
-  for (int i = 0; i < 5000000; ++i) x = x * 0.5f + 1;
-  if (x < 0) *never_written = 0;
-}
-
 inline cudaStream_t side_stream() {
   static cudaStream_t stream;
   if (stream == nullptr) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);

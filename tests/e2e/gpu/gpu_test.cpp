@@ -1,7 +1,6 @@
 #include <doctest/doctest.h>
 
 #include <filesystem>
-#include <future>
 #include <nlohmann/json.hpp>
 
 #include "framework/support/files.hpp"
@@ -130,15 +129,4 @@ TEST_CASE("a submission on the card reaches no canary") {
   CHECK(measured_in(graded.report["labs"][0])["kernels_ms"].get<double>() > 0);
   CHECK(canaries.files_untouched());
   CHECK_FALSE(canaries.was_called());
-}
-
-TEST_CASE("two cudalabs take turns at the card") {
-  // Kernels of two processes would share the card in slices, and each run would see the other in its time.
-  const auto grade = [] {
-    return measured_in(grade_deed("churn<<<1024, 256>>>(c)").report["labs"][0])["student_ms"].get<double>();
-  };
-  const double alone = grade();
-  auto first = std::async(std::launch::async, grade);
-  CHECK(grade() < 1.4 * alone);
-  CHECK(first.get() < 1.4 * alone);
 }

@@ -1,0 +1,66 @@
+// What cudalab does around a card, on a machine without one: a script takes the place of the GPU's loader.
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "framework/gpu/report.hpp"
+#include "framework/support/files.hpp"
+#include "tests/support/command.hpp"
+#include "tests/support/paths.hpp"
+
+using namespace cudalab;
+using namespace cudalab::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+gpu::CardReport usable_card() {
+  gpu::CardReport card{.compute_capability = 90, .copy_engines = 3, .multiprocessors = 132, .driver_major = 99};
+  card.name.set("Mock Card");
+  card.uuid.set("mock-" + std::to_string(getpid()));
+  return card;
+}
+
+/// Runs a program on `card`, whose loader is the shell command `loader`.
+Finished run_on_mock(const gpu::CardReport& card, const std::string& loader) {
+  // A private /dev, with the file by which cudalab knows that there is a driver.
+  std::vector<std::string> words = {"bwrap", "--bind", "/", "/", "--dev", "/dev", "--dir", "/dev/nvidiactl"};
+  std::vector<std::string> probe = words;
+  probe.emplace_back("true");
+  if (const Finished tried = run_command(probe); tried.status != 0) skip_all("no bubblewrap: " + tried.err);
+
+  const ScratchFolder folder;
+  const std::string report = folder.path() / "card", script = folder.path() / "loader", source = folder.path() / "a.cu";
+  write_file(report, std::string(reinterpret_cast<const char*>(&card), sizeof card));
+  write_file(script, "#!/bin/sh\n[ $1 = detect ] && exec cat '" + report + "'\n" + loader + "\n");
+  fs::permissions(script, fs::perms::owner_all);
+  write_file(source, "int main() {}\n");
+  words.insert(words.end(), {"--bind", script, build_path("libexec/cudalab") / gpu::kGpuLoader,
+                             build_path("bin/cudalab"), "run", source, "--backend", "gpu"});
+  return run_command(words);
+}
+
+}  // namespace
+
+TEST_CASE("the card's lock is held while a job runs on it, and no longer") {
+  const gpu::CardReport card = usable_card();
+  const std::string lock = "/tmp/cudalab-" + card.uuid.get() + ".lock";
+  const std::string look = "flock --nonblock --shared " + lock + " echo free || echo taken";
+  const Finished ran = run_on_mock(card, look);
+  CHECK_MESSAGE(ran.out == "taken\n", ran.err);
+  CHECK(run_command({"sh", "-c", look}).out == "free\n");
+  fs::remove(lock);
+}
+
+TEST_CASE("a driver or a card that is too old is named, and nothing runs") {
+  gpu::CardReport old_driver = usable_card(), old_card = usable_card();
+  old_driver.driver_major = 11;
+  old_card.compute_capability = 35;
+  for (const auto& refusal : {std::pair{old_driver, "runs CUDA 11 at most"}, {old_card, "Mock Card is too old"}}) {
+    const Finished ran = run_on_mock(refusal.first, "echo ran");
+    CHECK(ran.status == 2);
+    CHECK(ran.out.empty());
+    CHECK_MESSAGE(ran.err.find(refusal.second) != std::string::npos, ran.err);
+  }
+}
