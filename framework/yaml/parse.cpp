@@ -10,6 +10,7 @@
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
 #include "framework/support/text.hpp"
+#include "framework/support/utf8.hpp"
 #include "framework/yaml/node.hpp"
 #include "framework/yaml/yaml.hpp"
 
@@ -41,6 +42,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     refuse_tag(tag, mark);
+    if (valid_utf8(text) != text) fail(mark.line + 1, "this text is not UTF-8: save the file as UTF-8");
     if (tag == "?") refuse_lost_directive(text, mark);
     add(std::make_shared<Node>(Node{Node::Form::scalar, text}), mark.line + 1, anchor);
   }

@@ -4,17 +4,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <nlohmann/json.hpp>
 
 #include "framework/support/text.hpp"
+#include "framework/support/utf8.hpp"
 
 namespace cudalab::report {
 namespace {
-
-/// Puts U+FFFD for whatever is not UTF-8.
-std::string valid_utf8(std::string_view bytes) {
-  return nlohmann::json::parse(nlohmann::json(bytes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-}
 
 /// The first character of valid UTF-8.
 std::string_view first_character(std::string_view text) {

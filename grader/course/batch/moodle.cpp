@@ -14,13 +14,6 @@
 namespace cudalab::course {
 namespace {
 
-Table worksheet_table(const std::filesystem::path& file, const std::string& grade_column) try {
-  return {file, grade_column};
-} catch (const Error& error) {
-  if (!std::filesystem::exists(file)) throw;
-  throw Error(std::string(error.what()) + ". If the site is not in English, give the heading with --grade-column");
-}
-
 /// The 17 of "Participant 17", in any language.
 std::string participant_id(const std::string& identifier) {
   const std::string cell = trimmed(identifier);
@@ -45,7 +38,8 @@ bool is_summary(const std::string& comment) {
 }  // namespace
 
 Worksheet::Worksheet(const std::filesystem::path& file, const std::string& grade_column)
-    : table_(worksheet_table(file, grade_column)), grade_(table_.column(grade_column)) {}
+    : table_(file, grade_column, ". If the site is not in English, give the heading with --grade-column"),
+      grade_(table_.column(grade_column)) {}
 
 std::optional<std::size_t> Worksheet::maximum_column() const {
   if (const std::optional<std::size_t> named = table_.find_column("Maximum Grade")) return named;

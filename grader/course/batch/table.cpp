@@ -9,6 +9,7 @@
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
 #include "framework/support/text.hpp"
+#include "framework/support/utf8.hpp"
 #include "grader/report/safe_text.hpp"
 
 namespace cudalab::course {
@@ -41,14 +42,16 @@ std::vector<Table::Row> split_rows(std::string_view text, char separator) {
   return rows;
 }
 
-std::string with_line_feeds(std::string_view bytes) {
+std::string text_of(const std::filesystem::path& file) {
+  const std::string bytes = read_file(file);
+  if (valid_utf8(bytes) != bytes) throw Error(file.string() + ": is not UTF-8 text; save it as \"CSV UTF-8\"");
   return report::printable(replaced(replaced(bytes, "\r\n", "\n"), "\r", "\n"));
 }
 
 }  // namespace
 
-Table::Table(std::filesystem::path file, std::string_view heading) : file_(std::move(file)) {
-  const std::string text = with_line_feeds(read_file(file_));
+Table::Table(std::filesystem::path file, std::string_view heading, std::string_view advice) : file_(std::move(file)) {
+  const std::string text = text_of(file_);
   for (const char separator : {',', ';', '\t'}) {
     rows = split_rows(text, separator);
     for (auto row = rows.begin(); row != rows.end(); ++row) {
@@ -59,8 +62,8 @@ Table::Table(std::filesystem::path file, std::string_view heading) : file_(std::
       return;
     }
   }
-  throw Error(
-      fmt::format("{}: no row has the heading `{}`; the file must be CSV, saved as UTF-8", file_.string(), heading));
+  throw Error(fmt::format("{}: no row has the heading `{}`; the file must be CSV, saved as UTF-8{}", file_.string(),
+                          heading, advice));
 }
 
 std::optional<std::size_t> Table::find_column(std::string_view heading) const {

@@ -17,8 +17,9 @@ class Table {
     std::vector<std::string> cells;  ///< At least one for each heading.
   };
 
-  /// The headings are the first row that holds `heading`, which also shows the separator. Throws Error.
-  Table(std::filesystem::path file, std::string_view heading);
+  /// The headings are the first row that holds `heading`, which also shows the separator. Throws Error, which ends
+  /// with `advice` when no row does.
+  Table(std::filesystem::path file, std::string_view heading, std::string_view advice = {});
 
   /// Letter case and spaces around a heading do not count.
   std::optional<std::size_t> find_column(std::string_view heading) const;

@@ -151,6 +151,12 @@ TEST_CASE_FIXTURE(Download, "a worksheet gives the same result however a spreads
   CHECK(loose_ends == std::vector<std::string>{"the worksheet has 0 rows for <b>ben"});
 }
 
+TEST_CASE_FIXTURE(Download, "a worksheet in Excel's older encoding is refused, so that no name is garbled") {
+  const std::string file = put("w.csv", "Identifier,Full name,Grade\r\nParticipant 17,Jos\xe9,\r\n");
+  const std::string refusal = file + ": is not UTF-8 text; save it as \"CSV UTF-8\"";
+  CHECK_THROWS_WITH(Worksheet(file, "Grade"), refusal.c_str());
+}
+
 TEST_CASE_FIXTURE(Download, "a worksheet in another language keeps its decimal comma") {
   const fs::path file = put("w.csv", "ID;Bewertung;Bestwertung\nTeilnehmer/in17;;20,00\n");
   std::vector<std::string> loose_ends;

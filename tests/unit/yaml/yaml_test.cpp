@@ -36,6 +36,11 @@ TEST_CASE("what an editor does not show is named") {
   CHECK_THROWS_WITH(parse("a: 1\rb: 2\r", "f"), Contains("carriage returns"));
 }
 
+TEST_CASE("an accent in another encoding is refused in text, and does no harm in a comment") {
+  CHECK_THROWS_WITH(parse("a: 1\ntitle: R\xe9union\n", "f"), Contains("f:2: this text is not UTF-8"));
+  CHECK(parse("# R\xe9union\na: Réunion\n", "f").fields({"a"}).at("a").text() == "Réunion");
+}
+
 TEST_CASE("text is not silently cut at a directive or a colon") {
   CHECK_THROWS_WITH(parse("help: use #pragma unroll\n", "f"), Contains("f:1: YAML reads `#pragma`"));
   CHECK(parse("help: 'use #pragma unroll'  # why\n", "f").fields({"help"}).at("help").text() == "use #pragma unroll");
