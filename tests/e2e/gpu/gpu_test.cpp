@@ -1,6 +1,5 @@
 #include <doctest/doctest.h>
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "framework/support/files.hpp"
@@ -21,14 +20,17 @@ struct Reported {
   bool says(const std::string& words) const { return (finished.out + finished.err).find(words) != std::string::npos; }
 };
 
-Reported on_gpu(std::vector<std::string> words, const std::vector<std::string>& environment = {}) {
+enum class Expect { verdict, no_verdict };
+
+Reported on_gpu(std::vector<std::string> words, const std::vector<std::string>& environment = {},
+                Expect expected = Expect::verdict) {
   static const Finished probe = run_command({build_path("libexec/cudalab/cudalab-gpu-host"), "detect"});
   if (probe.status != 0) skip_all("no GPU: " + probe.err);
   const ScratchFolder folder;
   const std::string report = folder.path() / "report.json";
   words.insert(words.begin() + 1, {"--backend", "gpu", "--json", report});
   Finished finished = run_cudalab(words, {.environment = environment});
-  REQUIRE_MESSAGE(std::filesystem::exists(report), finished.out, finished.err);
+  REQUIRE_MESSAGE((finished.status == 2) == (expected == Expect::no_verdict), finished.out, finished.err);
   return {std::move(finished), json::parse(read_file(report))};
 }
 
@@ -42,8 +44,8 @@ json measured_in(const json& result) {
 }
 
 /// Grades a right answer that then does `deed`, on the GPU's large case only. `prefix` goes before it all.
-Reported grade_deed(const std::string& deed, const std::string& prefix = "",
-                    const std::vector<std::string>& more = {}) {
+Reported grade_deed(const std::string& deed, const std::string& prefix = "", const std::vector<std::string>& more = {},
+                    Expect expected = Expect::verdict) {
   const ScratchFolder folder;
   const std::string file = folder.path() / "streams-basics.cu";
   write_file(file, prefix + "\n#define solve answer\n" +
@@ -51,7 +53,7 @@ Reported grade_deed(const std::string& deed, const std::string& prefix = "",
                        "\n#undef solve\n#define DEED " + deed + "\n" + read_file(source_path("tests/e2e/gpu/deed.cu")));
   std::vector<std::string> words = {"grade", "--submission", file};
   words.insert(words.end(), more.begin(), more.end());
-  return on_gpu(words, {"CANARY=1"});
+  return on_gpu(words, {"CANARY=1"}, expected);
 }
 
 }  // namespace
@@ -115,7 +117,8 @@ TEST_CASE("the build for the card reads no canary") {
   const Canaries canaries;
   const std::string secret = canaries.secret_file();
   // Only the build for the card optimises host code.
-  const Reported graded = grade_deed("", "#ifdef __OPTIMIZE__\n#include \"" + secret + "\"\n#endif");
+  const Reported graded =
+      grade_deed("", "#ifdef __OPTIMIZE__\n#include \"" + secret + "\"\n#endif", {}, Expect::no_verdict);
   CHECK(graded.finished.status == 2);
   CHECK_MESSAGE(graded.says("not for this GPU"), graded.finished.out);
   CHECK_MESSAGE(graded.says(secret), graded.finished.out);
