@@ -42,7 +42,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     refuse_tag(tag, mark);
-    if (valid_utf8(text) != text) fail(mark.line + 1, "this text is not UTF-8: save the file as UTF-8");
+    refuse_other_encoding(text, mark);
     if (tag == "?") refuse_lost_directive(text, mark);
     add(std::make_shared<Node>(Node{Node::Form::scalar, text}), mark.line + 1, anchor);
   }
@@ -74,6 +74,12 @@ class TreeBuilder final : public YAML::EventHandler {
     if (tag.size() > 1 && tag.front() == '!') {
       fail(mark.line + 1, fmt::format("YAML reads `{}` as a tag; put the value in quotes", tag));
     }
+  }
+
+  /// yaml-cpp also gives two of YAML's escapes as single bytes.
+  void refuse_other_encoding(const std::string& text, const YAML::Mark& mark) const {
+    if (valid_utf8(text) == text) return;
+    fail(mark.line + 1, R"(this text is not UTF-8: save the file as UTF-8, and write any \_ as \xa0 and \N as \x85)");
   }
 
   /// Advice on C++ may name a directive, at which unquoted text would silently end.

@@ -41,6 +41,12 @@ TEST_CASE("an accent in another encoding is refused in text, and does no harm in
   CHECK(parse("# R\xe9union\na: Réunion\n", "f").fields({"a"}).at("a").text() == "Réunion");
 }
 
+TEST_CASE("an escape that yaml-cpp garbles is refused, with a spelling that works") {
+  CHECK_THROWS_WITH(parse(R"(a: "1\_ms")", "f"), Contains(R"(\_ as \xa0)"));
+  CHECK_THROWS_WITH(parse(R"(a: "1\Nms")", "f"), Contains(R"(\N as \x85)"));
+  CHECK(parse(R"(a: "1\xa0ms\x85.")", "f").fields({"a"}).at("a").text() == "1\u00a0ms\xc2\x85.");
+}
+
 TEST_CASE("text is not silently cut at a directive or a colon") {
   CHECK_THROWS_WITH(parse("help: use #pragma unroll\n", "f"), Contains("f:1: YAML reads `#pragma`"));
   CHECK(parse("help: 'use #pragma unroll'  # why\n", "f").fields({"help"}).at("help").text() == "use #pragma unroll");
