@@ -8,7 +8,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "framework/engine/run.hpp"
+#include "framework/backends/emulated/run.hpp"
 
 namespace {
 
@@ -22,7 +22,7 @@ constexpr const char* kGlue = R"(
     solve(*static_cast<int*>(arguments[0]), *static_cast<int**>(arguments[1]), *static_cast<int*>(arguments[2]));
   })";
 
-engine::Argument scalar(int value) {
+protocol::Argument scalar(int value) {
   const auto bytes = std::as_bytes(std::span(&value, 1));
   return {.bytes = {bytes.begin(), bytes.end()}};
 }
@@ -40,14 +40,14 @@ double processor_ms() {
 
 void measure(const compile::Build& build, const char* name, Work work, MemoryKind memory, int count) {
   constexpr int kRuns = 30;
-  const engine::Argument values{"values", engine::ArgumentKind::array, memory,
-                                std::vector<std::byte>(count * sizeof(int))};
-  const engine::RunRequest request{.call = {{scalar(work), values, scalar(count)}}};
+  const protocol::Argument values{"values", protocol::ArgumentKind::array, memory,
+                                  std::vector<std::byte>(count * sizeof(int))};
+  const backends::RunRequest request{.call = {{scalar(work), values, scalar(count)}}};
   std::chrono::duration<double, std::milli> quickest = std::chrono::hours(1);
   const double before = processor_ms();
   for (int i = 0; i < kRuns; ++i) {
     const auto start = std::chrono::steady_clock::now();
-    if (engine::run_on_emulator(build, request).ending != engine::Ending::returned) throw std::runtime_error(name);
+    if (backends::run_on_emulator(build, request).ending != backends::Ending::returned) throw std::runtime_error(name);
     quickest = std::min<decltype(quickest)>(quickest, std::chrono::steady_clock::now() - start);
   }
   fmt::print("{:<48}{:>10.1f}{:>14.1f}\n", name, quickest.count(), (processor_ms() - before) / kRuns);

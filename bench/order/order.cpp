@@ -6,7 +6,7 @@
 #include <chrono>
 #include <string>
 
-#include "framework/detectors/trace_checks.hpp"
+#include "framework/detectors/operations/trace_checks.hpp"
 #include "tests/support/trace_builder.hpp"
 
 namespace {
@@ -21,8 +21,8 @@ cudalab::Trace pipeline(std::size_t operations, std::size_t stream_count) {
   const auto slots = program.buffer(kChunk * stream_count), results = program.buffer(kChunk * operations);
   const auto table = program.buffer(kChunk);
   const auto baton = program.event();
-  std::vector<cudalab::LaneId> streams(stream_count);
-  for (cudalab::LaneId& stream : streams) stream = program.stream();
+  std::vector<cudalab::TrackId> streams(stream_count);
+  for (cudalab::TrackId& stream : streams) stream = program.stream();
   const auto chunk = [](std::uint64_t index) { return cudalab::ByteRange{index * kChunk, (index + 1) * kChunk}; };
 
   for (std::uint64_t turn = 1; program.trace.operations.size() < operations; ++turn) {

@@ -1,4 +1,4 @@
-cudalab_library(compile USES cudalab_sandbox cudalab_trace cereal::cereal deps::dw)
+cudalab_library(compile USES cudalab_protocol cudalab_sandbox cudalab_support cudalab_trace cereal::cereal deps::dw)
 
 # Students' code shares a process and its C++ library with ours, so by default the same compiler builds both.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "framework/protocol/own_file.hpp"
 #include "framework/sandbox/containment.hpp"
 #include "framework/support/limits.hpp"
 #include "framework/trace/source_line.hpp"
@@ -38,13 +39,6 @@ struct Diagnostic {
   std::string message;
 };
 
-/// A file of the student's, under the name that debug information and PTX give it: a full path in normal form. A
-/// relative name in debug information starts from its unit's folder. A file may be listed under several names.
-struct OwnFile {
-  std::string compiled_as;
-  std::string shown_as;
-};
-
 struct Build {
   bool succeeded = false;
   std::string output;  ///< As nvcc gave it, at the student's own paths.
@@ -54,7 +48,7 @@ struct Build {
   std::vector<std::string> defined;    ///< The sources' external functions, demangled.
   std::vector<std::string> imported;   ///< The library functions that they call, demangled.
   std::vector<std::string> included;   ///< Every header read, as its path below an include folder ("thrust/sort.h").
-  std::vector<OwnFile> own_files;
+  std::vector<protocol::OwnFile> own_files;
   std::string key;                         ///< A digest of everything that went in.
   std::filesystem::path plugin;            ///< A shared object, in the cache.
   std::vector<std::filesystem::path> ptx;  ///< For the emulator: one for each .cu, in the order that they register.

@@ -6,7 +6,7 @@
 #include "framework/compile/object_names.hpp"
 #include "framework/compile/recipe.hpp"
 #include "framework/compile/toolkit.hpp"
-#include "framework/plugin/entry.hpp"
+#include "framework/protocol/plugin/entry.hpp"
 #include "framework/support/names.hpp"
 #include "framework/support/text.hpp"
 
@@ -61,8 +61,8 @@ bool is_compiler_hook(const std::string& name) {
 /// Each name that the loader may supply gets a stub that reports it unsupported. Only these names are left open to
 /// the dynamic linker, which prefers the loader's, so a plugin need not know what the runtime has.
 Words emulator_link_words(const Words& imported, Workshop& workshop) {
-  std::string stubs = fmt::format("extern \"C\" {{\n[[gnu::weak]] void {}(const char*);\n", plugin::kUnsupportedName);
-  std::string open_names = fmt::format("{{\n{};\n", plugin::kUnsupportedName);
+  std::string stubs = fmt::format("extern \"C\" {{\n[[gnu::weak]] void {}(const char*);\n", protocol::kUnsupportedName);
+  std::string open_names = fmt::format("{{\n{};\n", protocol::kUnsupportedName);
   std::set<std::string> supplied(imported.begin(), imported.end());
   for (const std::string& name : imported) {
     if (!name.starts_with("__cudaRegisterLinkedBinary_") || !is_identifier(name)) continue;
@@ -72,7 +72,7 @@ Words emulator_link_words(const Words& imported, Workshop& workshop) {
   }
   for (const std::string& name : supplied) {
     if (library_of(name) == nullptr && !is_openmp(name) && !is_compiler_hook(name)) continue;
-    stubs += fmt::format("void {0}() {{ {1}(\"{0}\"); }}\n", name, plugin::kUnsupportedName);
+    stubs += fmt::format("void {0}() {{ {1}(\"{0}\"); }}\n", name, protocol::kUnsupportedName);
     open_names += name + ";\n";
   }
   workshop.supply({{"stubs.cpp", stubs + "}\n"}, {"open-names", open_names + "};\n"}});

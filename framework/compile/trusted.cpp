@@ -1,6 +1,6 @@
-#include "framework/compile/local_headers.hpp"
-#include "framework/compile/messages.hpp"
+#include "framework/compile/diagnostics/messages.hpp"
 #include "framework/compile/recipe.hpp"
+#include "framework/compile/sources/local_headers.hpp"
 #include "framework/compile/toolkit.hpp"
 #include "framework/support/error.hpp"
 #include "framework/support/installation.hpp"

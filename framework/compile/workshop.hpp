@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "framework/compile/cache.hpp"
-#include "framework/compile/stage.hpp"
+#include "framework/compile/sources/stage.hpp"
 #include "framework/support/files.hpp"
 
 namespace cudalab::compile {

@@ -6,16 +6,13 @@
 #include <cereal/types/vector.hpp>
 #include <sstream>
 
-namespace cudalab::compile {
+namespace cudalab::protocol {
 
 template <class Archive>
 void serialize(Archive& archive, OwnFile& file) {
   archive(file.compiled_as, file.shown_as);
 }
 
-}  // namespace cudalab::compile
-
-namespace cudalab::protocol {
 namespace {
 
 template <class Archive, class SetupType>

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "framework/compile/build.hpp"
+#include "framework/protocol/own_file.hpp"
 #include "framework/support/limits.hpp"
 #include "framework/trace/trace.hpp"
 
@@ -22,7 +22,7 @@ inline constexpr int kReportDescriptor = 6;  ///< Gets encode(Report).
 struct Setup {
   std::string plugin;
   std::vector<std::string> ptx;  ///< Paths, in the order that the modules register.
-  std::vector<compile::OwnFile> own_files;
+  std::vector<OwnFile> own_files;
   std::vector<std::string> own_texts;  ///< The text of each own file, or empty: it gives buffers their names.
   std::string profile;                 ///< A path.
   Limits limits;

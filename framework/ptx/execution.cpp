@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "framework/ptx/execute/scheduler.hpp"
+#include "framework/ptx/execute/scheduling/scheduler.hpp"
 
 namespace cudalab::ptx {
 namespace {

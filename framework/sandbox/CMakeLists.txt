@@ -11,6 +11,6 @@ check_cxx_source_compiles("int main() { throw 0; }" CUDALAB_HAS_STATIC_LIBSTDCXX
 target_link_options(cudalab-warden PRIVATE LINKER:--as-needed
                     "$<$<BOOL:${CUDALAB_HAS_STATIC_LIBSTDCXX}>:${CMAKE_REQUIRED_LINK_OPTIONS}>")
 
-add_library(cudalab_sandbox STATIC child.cpp mechanism.cpp reach.cpp scratch.cpp spawn.cpp)
-target_link_libraries(cudalab_sandbox PUBLIC cudalab_confinement cudalab_support)
+cudalab_library(sandbox SOURCES child.cpp mechanism.cpp reach.cpp scratch.cpp spawn.cpp USES cudalab_support)
+target_link_libraries(cudalab_sandbox PUBLIC cudalab_confinement)
 add_dependencies(cudalab_sandbox cudalab-warden)

@@ -132,7 +132,7 @@ class ConflictFinder {
   /// cudaFree must follow a pooled buffer's accesses, but need not wait for the allocation itself.
   bool frees_unused(const Operation& earlier, const Operation& later) const {
     return earlier.kind == OpKind::allocate && later.kind == OpKind::release &&
-           trace_.lanes[later.lane].kind == LaneKind::host_thread;
+           trace_.tracks[later.track].kind == TrackKind::host_thread;
   }
 
   void list_unordered(const Conflict& conflict, bool surely_overlaps) {

@@ -23,7 +23,8 @@ void serialize(Archive& archive, FindingLocation& location) {
 
 template <class Archive>
 void serialize(Archive& archive, Finding& finding) {
-  archive(finding.kind, finding.message, finding.locations, finding.notes, finding.help, finding.operations);
+  archive(finding.kind, finding.message, finding.locations, finding.notes, finding.help, finding.operations,
+          finding.severity);
 }
 
 template <class Archive>
@@ -63,14 +64,14 @@ void serialize(Archive& archive, KernelRecord& kernel) {
 
 template <class Archive>
 void serialize(Archive& archive, Operation& op) {
-  archive(op.kind, op.lane, op.issuer, op.issued, op.call, op.at, op.in_toolkit, op.asynchronous, op.after, op.accesses,
-          op.issued_us, op.start_us, op.end_us, op.bytes, op.copy.from, op.copy.to, op.wait, op.timer.start,
-          op.timer.stop, op.timer.milliseconds, op.kernel, op.event, op.buffer, op.graph);
+  archive(op.kind, op.track, op.issuer, op.issued, op.call, op.at, op.in_toolkit, op.asynchronous, op.after,
+          op.accesses, op.issued_us, op.start_us, op.end_us, op.bytes, op.copy.from, op.copy.to, op.wait,
+          op.timer.start, op.timer.stop, op.timer.milliseconds, op.kernel, op.event, op.buffer, op.graph);
 }
 
 template <class Archive>
-void serialize(Archive& archive, Lane& lane) {
-  archive(lane.kind, lane.number, lane.non_blocking, lane.resource);
+void serialize(Archive& archive, Track& track) {
+  archive(track.kind, track.number, track.non_blocking, track.resource);
 }
 
 template <class Archive>
@@ -80,7 +81,7 @@ void serialize(Archive& archive, Resource& resource) {
 
 template <class Archive>
 void serialize(Archive& archive, Trace& trace) {
-  archive(trace.clock, trace.device, trace.lanes, trace.buffers, trace.resources, trace.operations, trace.findings,
+  archive(trace.clock, trace.device, trace.tracks, trace.buffers, trace.resources, trace.operations, trace.findings,
           trace.returned, trace.duration_us, trace.complete);
 }
 
@@ -102,7 +103,7 @@ void require_consistent(const Trace& trace) {
   const std::size_t operations = trace.operations.size();
   for (OpId id = 0; id < operations; ++id) {
     const Operation& op = trace.operations[id];
-    require_below(std::max(op.lane, op.issuer), trace.lanes.size());
+    require_below(std::max(op.track, op.issuer), trace.tracks.size());
     require_below(std::max(op.timer.start, op.timer.stop), operations);
     require_below(op.buffer, trace.buffers.size());
     require_below(op.event, trace.resources.size());

@@ -59,17 +59,17 @@ Link explain_order(const Trace& trace, const Order& order, OpPair pair) {
     case Reason::host_wait:
       return {step.to, fmt::format("{} at line {} makes the host wait in between", op.call, op.at.line)};
     case Reason::default_stream: {
-      const OpId legacy = trace.lanes[op.lane].kind == LaneKind::legacy_stream ? step.to : step.dependency.on;
+      const OpId legacy = trace.tracks[op.track].kind == TrackKind::legacy_stream ? step.to : step.dependency.on;
       return {legacy, fmt::format("{} at line {} is on the default stream, which takes turns with all blocking streams",
                                   describe(trace.operations[legacy]), trace.operations[legacy].at.line)};
     }
     case Reason::event:
-      return {step.to,
-              fmt::format("{} waits for an event before line {} goes on", describe(trace.lanes[op.lane]), op.at.line)};
+      return {step.to, fmt::format("{} waits for an event before line {} goes on", describe(trace.tracks[op.track]),
+                                   op.at.line)};
     case Reason::graph:
       return {step.to, "the graph's dependencies put one after the other"};
     default:
-      return {step.to, fmt::format("both are on {}, which does one thing at a time", describe(trace.lanes[op.lane]))};
+      return {step.to, fmt::format("both are on {}, which does one thing at a time", describe(trace.tracks[op.track]))};
   }
 }
 

@@ -6,7 +6,7 @@ namespace cudalab {
 
 /// Indices into the lists of a Trace.
 using OpId = std::uint32_t;
-using LaneId = std::uint32_t;
+using TrackId = std::uint32_t;
 using BufferId = std::uint32_t;
 using ResourceId = std::uint32_t;
 

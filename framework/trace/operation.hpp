@@ -15,7 +15,7 @@
 namespace cudalab {
 
 enum class OpKind : std::uint8_t {
-  // On a stream's lane.
+  // On a stream's track.
   kernel,
   copy,
   fill,
@@ -24,10 +24,10 @@ enum class OpKind : std::uint8_t {
   event_wait,    ///< cudaStreamWaitEvent. It has no `event` dependency when the event had not been recorded.
   graph_launch,  ///< Precedes the graph's nodes.
   graph_end,     ///< Follows them all.
-  // On a stream's lane when asynchronous, else on the host thread's. `buffer` says which.
+  // On a stream's track when asynchronous, else on the host thread's. `buffer` says which.
   allocate,
   release,
-  // On a host thread's lane.
+  // On a host thread's track.
   host_code,     ///< Accesses to memory that kernels can see, between two other operations.
   host_wait,     ///< Depends on all that it waited for. A blocking copy or free is one of these beside the work itself.
   not_ready,     ///< Queries that answered "not ready"; a polling loop's turns are one operation.
@@ -109,15 +109,15 @@ struct TimerRecord {
 
 struct Operation {
   OpKind kind = OpKind::mark;
-  LaneId lane = 0;    ///< For a graph's node, the stream that it was captured from, else the one it is launched on.
-  LaneId issuer = 0;  ///< The host thread that made the call.
+  TrackId track = 0;   ///< For a graph's node, the stream that it was captured from, else the one it is launched on.
+  TrackId issuer = 0;  ///< The host thread that made the call.
   std::uint32_t issued = 0;  ///< Its place among all calls, in the order that the host made them.
   std::string call;          ///< Such as "cudaMemcpyAsync"; "launch" for <<<>>>.
   SourceLine at;
   bool in_toolkit = false;    ///< The call was made inside the toolkit's own headers, as by Thrust.
   bool asynchronous = false;  ///< The call was of the Async kind.
 
-  /// All that it directly waited for, each earlier in the trace. Nothing else gives order: not even its lane.
+  /// All that it directly waited for, each earlier in the trace. Nothing else gives order: not even its track.
   std::vector<Dependency> after;
   std::vector<Access> accesses;
 

@@ -28,7 +28,7 @@ Order::Order(const Trace& trace, const Filter& counts, std::span<const OpPair> a
 
 void Order::place(const Trace& trace, OpId id, std::span<const OpId> dependencies) {
   const auto continued = std::find_if(dependencies.begin(), dependencies.end(), [&](OpId on) {
-    return trace.operations[on].lane == trace.operations[id].lane &&
+    return trace.operations[on].track == trace.operations[id].track &&
            places_[on].position == chain_lengths_[places_[on].chain];
   });
   Place next{static_cast<std::uint32_t>(chain_lengths_.size())};

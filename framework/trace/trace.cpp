@@ -4,18 +4,18 @@
 
 namespace cudalab {
 
-std::string describe(const Lane& lane) {
-  switch (lane.kind) {
-    case LaneKind::host_thread:
-      return lane.number == 0 ? "the host" : fmt::format("host thread {}", lane.number);
-    case LaneKind::legacy_stream:
+std::string describe(const Track& track) {
+  switch (track.kind) {
+    case TrackKind::host_thread:
+      return track.number == 0 ? "the host" : fmt::format("host thread {}", track.number);
+    case TrackKind::legacy_stream:
       return "the default stream";
-    case LaneKind::per_thread_stream:
+    case TrackKind::per_thread_stream:
       return "a per-thread default stream";
-    case LaneKind::created_stream:
+    case TrackKind::created_stream:
       break;
   }
-  return fmt::format("stream {}", lane.number);
+  return fmt::format("stream {}", track.number);
 }
 
 std::string describe(const Operation& operation) {

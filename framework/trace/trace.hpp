@@ -12,10 +12,11 @@
 
 namespace cudalab {
 
-enum class LaneKind : std::uint8_t { host_thread, legacy_stream, per_thread_stream, created_stream };
+enum class TrackKind : std::uint8_t { host_thread, legacy_stream, per_thread_stream, created_stream };
 
-struct Lane {
-  LaneKind kind = LaneKind::host_thread;
+/// A host thread or a stream: one sequence of operations in a Trace.
+struct Track {
+  TrackKind kind = TrackKind::host_thread;
   std::uint32_t number = 0;  ///< Among its kind. The main thread is 0, and created streams count from 1.
   bool non_blocking = false;
   std::optional<ResourceId> resource;  ///< Of a created stream.
@@ -34,11 +35,11 @@ struct Resource {
 
 enum class ClockKind : std::uint8_t { modelled, measured };
 
-/// What one run did. The GPU backend fills in lanes, kinds, names, bytes and times only.
+/// What one run did. The GPU backend fills in tracks, kinds, names, bytes and times only.
 struct Trace {
   ClockKind clock = ClockKind::modelled;
-  std::string device;       ///< The profile's name, or the card's.
-  std::vector<Lane> lanes;  ///< The main thread first.
+  std::string device;         ///< The profile's name, or the card's.
+  std::vector<Track> tracks;  ///< The main thread first.
   std::vector<Buffer> buffers;
   std::vector<Resource> resources;
   /// In the order that they started, so dependencies point backwards. A lab's own set-up leaves none.
@@ -52,7 +53,7 @@ struct Trace {
 };
 
 /// "stream 2", "the default stream", "the host".
-std::string describe(const Lane& lane);
+std::string describe(const Track& track);
 
 /// "the kernel `add`", "the upload", "host code".
 std::string describe(const Operation& operation);

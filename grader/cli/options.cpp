@@ -6,11 +6,11 @@
 #include <charconv>
 #include <map>
 
-#include "framework/gpu/gpu.hpp"
-#include "framework/model/profile.hpp"
+#include "framework/backends/gpu/gpu.hpp"
 #include "framework/support/error.hpp"
 #include "framework/support/installation.hpp"
 #include "framework/support/text.hpp"
+#include "framework/timing/profile.hpp"
 
 namespace cudalab::cli {
 namespace {
@@ -37,7 +37,7 @@ bool MachineOptions::uses_gpu() const {
 }
 
 std::filesystem::path MachineOptions::profile() const {
-  if (device.empty()) return model::default_profile_file();
+  if (device.empty()) return timing::default_profile_file();
   if (std::filesystem::is_regular_file(device)) return device;
   std::vector<std::string> names;
   for (const auto& entry : std::filesystem::directory_iterator(shared_file("profiles"))) {

@@ -8,8 +8,8 @@
 #include "framework/support/digest.hpp"
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
-#include "grader/report/safe_text.hpp"
-#include "grader/report/wording.hpp"
+#include "grader/report/text/safe_text.hpp"
+#include "grader/report/text/wording.hpp"
 
 namespace cudalab::cli {
 
@@ -28,13 +28,13 @@ void note_failures(LabProgress& progress, const LabResult& result) {
   };
   if (!result.compilation.succeeded) return;
   for (const Finding& finding : result.findings) {
-    if (severity_of(finding.kind) == Severity::error) note(name_of(finding.kind), finding.message);
+    if (severity_of(finding) == Severity::error) note(name_of(finding.kind), finding.message);
   }
   for (const Check& check : result.checks) {
     if (!check.passed && !check.skipped) note(check.id, fmt::format("the check \"{}\" failed", check.title));
   }
   for (const Finding& finding : result.findings) {
-    if (severity_of(finding.kind) == Severity::warning) note(name_of(finding.kind), "");
+    if (severity_of(finding) == Severity::warning) note(name_of(finding.kind), "");
   }
 }
 

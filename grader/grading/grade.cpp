@@ -7,7 +7,7 @@
 
 #include "framework/support/error.hpp"
 #include "framework/support/parallel.hpp"
-#include "framework/yaml/yaml.hpp"
+#include "framework/support/yaml/yaml.hpp"
 #include "grader/grading/lab_grader.hpp"
 #include "grader/grading/model_answer.hpp"
 #include "grader/grading/scoring.hpp"

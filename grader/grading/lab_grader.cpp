@@ -12,7 +12,7 @@
 #include "grader/grading/model_answer.hpp"
 #include "grader/grading/scoring.hpp"
 #include "grader/lab/glue.hpp"
-#include "grader/report/activity.hpp"
+#include "grader/result/timing.hpp"
 
 namespace cudalab::grading {
 namespace {
@@ -27,8 +27,8 @@ std::shared_ptr<const Trace> trace_for_reports(Trace trace) {
   return std::make_shared<const Trace>(std::move(trace));
 }
 
-Timing timing_of_run(const lab::CaseData& data, engine::RunOutcome& outcome) {
-  Timing timing = report::timing_of(trace_for_reports(std::move(outcome.trace)));
+Timing timing_of_run(const lab::CaseData& data, backends::RunOutcome& outcome) {
+  Timing timing = timing_of(trace_for_reports(std::move(outcome.trace)));
   timing.case_name = data.spec->name;
   timing.cpu_reference_ms = data.reference_ms;
   timing.notes = outcome.notes;
@@ -118,7 +118,7 @@ class LabGrader {
   void refuse_idle_checks() const {
     for (const lab::CheckSpec& check : lab_.checks) {
       if (!check.when) continue;
-      const config::Expression& when = *check.when;
+      const expression::Expression& when = *check.when;
       const auto is_met = [&](const lab::CaseData& data) { return when.evaluate(data.variables) != 0; };
       if (std::none_of(cases_.begin(), cases_.end(), is_met)) {
         when.fail(fmt::format("no case on the emulator meets this, so `{}` cannot fail", check.id));
@@ -147,10 +147,10 @@ class LabGrader {
       if (std::find(ends_the_run.begin(), place, true) != place) return;
       const lab::CaseData& data = cases_[i];
       on_step_(data.spec->hidden ? "a hidden case" : "case " + data.spec->name);
-      engine::RunOutcome outcome = machine_.run(lab_, build_, data, Target::emulator);
+      backends::RunOutcome outcome = machine_.run(lab_, build_, data, Target::emulator);
       verdicts_[i] = judge_run(lab_, *code_, build_, data, outcome);
       *place = !runs_all && !data.spec->hidden && timed_out(verdicts_[i]);
-      if (data.spec == timed_ && outcome.ending == engine::Ending::returned) timing[i] = timing_of_run(data, outcome);
+      if (data.spec == timed_ && outcome.ending == backends::Ending::returned) timing[i] = timing_of_run(data, outcome);
     });
     const std::size_t last = std::find(ends_the_run.begin(), ends_the_run.end(), true) - ends_the_run.begin();
     verdicts_.resize(std::min(last + 1, verdicts_.size()));
@@ -179,7 +179,7 @@ class LabGrader {
     if (!own.succeeded) throw Error("it compiles for the emulator, but not for this GPU:\n" + own.output);
     for (const lab::CaseSpec* spec : measured_) {
       const lab::CaseData data = code_->prepare(*spec, options_.seed);
-      engine::RunOutcome outcome = machine_.run(lab_, own, data, Target::gpu);
+      backends::RunOutcome outcome = machine_.run(lab_, own, data, Target::gpu);
       CaseVerdict& verdict = verdicts_.emplace_back(judge_run(lab_, *code_, own, data, outcome));
       verdict.numbers += verdict.numbers.empty() ? "on the GPU" : ", on the GPU";
       if (verdict.fails() || !options_.timing) continue;
@@ -190,14 +190,14 @@ class LabGrader {
   }
 
   std::shared_ptr<const Trace> measured_trace(const compile::Build& build, const lab::CaseData& data) const {
-    engine::RunOutcome outcome = machine_.run(lab_, build, data, Target::gpu);
-    return outcome.ending == engine::Ending::returned ? trace_for_reports(std::move(outcome.trace)) : nullptr;
+    backends::RunOutcome outcome = machine_.run(lab_, build, data, Target::gpu);
+    return outcome.ending == backends::Ending::returned ? trace_for_reports(std::move(outcome.trace)) : nullptr;
   }
 
   LabResult compiled_result(const std::string& why_unjudged) const {
     LabResult result = unjudged_result(lab_, why_unjudged);
     result.compilation = {build_.succeeded, build_.output, build_.diagnostics, build_.notes};
-    for (const compile::OwnFile& file : build_.own_files) result.sources[file.shown_as] = read_file(file.shown_as);
+    for (const protocol::OwnFile& file : build_.own_files) result.sources[file.shown_as] = read_file(file.shown_as);
     return result;
   }
 

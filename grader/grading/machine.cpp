@@ -1,15 +1,16 @@
 #include "grader/grading/machine.hpp"
 
-#include "framework/model/profile.hpp"
+#include "framework/backends/emulated/run.hpp"
 #include "framework/support/error.hpp"
+#include "framework/timing/profile.hpp"
 #include "grader/lab/glue.hpp"
 
 namespace cudalab::grading {
 
 Machine::Machine(const Options& options)
     : options_(options),
-      profile_(options.profile.empty() ? model::default_profile_file() : options.profile),
-      modelled_capability_(model::load_profile(profile_).compute_capability) {
+      profile_(options.profile.empty() ? timing::default_profile_file() : options.profile),
+      modelled_capability_(timing::load_profile(profile_).compute_capability) {
   lab::changed({}, options.limits);
   if (options.backend == Backend::emulator) return;
   card_ = gpu::detect().card;
@@ -30,13 +31,13 @@ compile::Build Machine::build(const lab::Submission& submission, compile::Target
   return compile::build(request);
 }
 
-engine::RunOutcome Machine::run(const lab::Lab& lab, const compile::Build& build, const lab::CaseData& data,
-                                compile::Target target) const {
-  engine::RunRequest request = lab::run_request(lab, data);
+backends::RunOutcome Machine::run(const lab::Lab& lab, const compile::Build& build, const lab::CaseData& data,
+                                  compile::Target target) const {
+  backends::RunRequest request = lab::run_request(lab, data);
   request.profile = profile_;
   request.limits = limits_for(lab);
   request.containment = options_.containment;
-  return target == compile::Target::gpu ? gpu::run_on_gpu(build, request) : engine::run_on_emulator(build, request);
+  return target == compile::Target::gpu ? gpu::run_on_gpu(build, request) : backends::run_on_emulator(build, request);
 }
 
 }  // namespace cudalab::grading

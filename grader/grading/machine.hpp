@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "framework/gpu/gpu.hpp"
+#include "framework/backends/gpu/gpu.hpp"
 #include "grader/grading/grade.hpp"
 #include "grader/lab/case_data.hpp"
 
@@ -21,8 +21,8 @@ class Machine {
   bool has_gpu() const { return card_.has_value(); }
 
   compile::Build build(const lab::Submission& submission, compile::Target target) const;
-  engine::RunOutcome run(const lab::Lab& lab, const compile::Build& build, const lab::CaseData& data,
-                         compile::Target target) const;
+  backends::RunOutcome run(const lab::Lab& lab, const compile::Build& build, const lab::CaseData& data,
+                           compile::Target target) const;
 
  private:
   Limits limits_for(const lab::Lab& lab) const;

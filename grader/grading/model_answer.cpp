@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "framework/model/profile.hpp"
 #include "framework/support/digest.hpp"
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
 #include "framework/support/installation.hpp"
+#include "framework/timing/profile.hpp"
 #include "grader/grading/machine.hpp"
 #include "grader/grading/timeline_file.hpp"
 #include "grader/lab/code/lab_code.hpp"
@@ -48,8 +48,8 @@ std::optional<Trace> run_model_answer(const lab::Submission& model, const lab::C
   const fs::path cached = cache_folder() / "model-runs" / (model_run_key(lab, spec, build, machine) + ".json");
   if (auto trace = cached_timeline(cached)) return trace;
   const lab::CaseData data = lab::LabCode(lab).prepare(spec, machine.options().seed);
-  const engine::RunOutcome outcome = machine.run(lab, build, data, compile::Target::emulator);
-  if (outcome.ending != engine::Ending::returned) return std::nullopt;
+  const backends::RunOutcome outcome = machine.run(lab, build, data, compile::Target::emulator);
+  if (outcome.ending != backends::Ending::returned) return std::nullopt;
   const std::string json = timeline_json(spec.name, outcome.trace);
   write_file(cached, json);
   return parse_timeline(json, cached).trace;
@@ -58,7 +58,7 @@ std::optional<Trace> run_model_answer(const lab::Submission& model, const lab::C
 std::optional<Trace> stored_model_run(const lab::Lab& lab, const lab::CaseSpec& spec, const Machine& machine) {
   if (!fs::exists(lab.model_run_file())) return std::nullopt;
   Timeline stored = parse_timeline(read_file(lab.model_run_file()), lab.model_run_file());
-  if (stored.case_name != spec.name || stored.trace.device != model::load_profile(machine.profile()).name) {
+  if (stored.case_name != spec.name || stored.trace.device != timing::load_profile(machine.profile()).name) {
     return std::nullopt;
   }
   return std::move(stored.trace);

@@ -76,7 +76,7 @@ class Scorer {
       }
     }
     std::stable_partition(result_.findings.begin(), result_.findings.end(),
-                          [](const Finding& finding) { return severity_of(finding.kind) != Severity::warning; });
+                          [](const Finding& finding) { return severity_of(finding) != Severity::warning; });
   }
 
   bool mark_unsupported() {

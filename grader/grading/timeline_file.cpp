@@ -34,10 +34,10 @@ struct StoredNames {
 };
 
 struct TimelineNames {
-  StoredNames<LaneKind> lanes{{{LaneKind::host_thread, "host"},
-                               {LaneKind::legacy_stream, "legacy"},
-                               {LaneKind::per_thread_stream, "per-thread"},
-                               {LaneKind::created_stream, "created"}}};
+  StoredNames<TrackKind> tracks{{{TrackKind::host_thread, "host"},
+                                 {TrackKind::legacy_stream, "legacy"},
+                                 {TrackKind::per_thread_stream, "per-thread"},
+                                 {TrackKind::created_stream, "created"}}};
   StoredNames<OpKind> operations{{{OpKind::kernel, "kernel"},
                                   {OpKind::copy, "copy"},
                                   {OpKind::fill, "fill"},
@@ -67,7 +67,7 @@ struct TimelineNames {
 
 nlohmann::json stored_operation(const Operation& operation, const TimelineNames& names) {
   nlohmann::json stored{{"kind", names.operations.of(operation.kind)},
-                        {"lane", operation.lane},
+                        {"lane", operation.track},
                         {"name", operation.kernel ? operation.kernel->name : operation.call},
                         {"us", {operation.issued_us, operation.start_us, operation.end_us}},
                         {"after", nlohmann::json::array()}};
@@ -84,8 +84,8 @@ nlohmann::json stored_operation(const Operation& operation, const TimelineNames&
 }
 
 Operation restored_operation(const nlohmann::json& stored, const Trace& so_far, const TimelineNames& names) {
-  Operation operation{.kind = names.operations.read(stored.at("kind")), .lane = stored.at("lane")};
-  if (operation.lane >= so_far.lanes.size()) throw std::invalid_argument("an operation on no lane");
+  Operation operation{.kind = names.operations.read(stored.at("kind")), .track = stored.at("lane")};
+  if (operation.track >= so_far.tracks.size()) throw std::invalid_argument("an operation on no track");
   operation.issued = so_far.operations.size();
   operation.call = stored.at("name");
   const nlohmann::json& times = stored.at("us");
@@ -113,11 +113,12 @@ Operation restored_operation(const nlohmann::json& stored, const Trace& so_far, 
 
 std::string timeline_json(const std::string& case_name, const Trace& trace) {
   const TimelineNames names;
-  nlohmann::json lanes = nlohmann::json::array(), operations = nlohmann::json::array();
-  for (const Lane& lane : trace.lanes) lanes.push_back({{"kind", names.lanes.of(lane.kind)}, {"number", lane.number}});
+  nlohmann::json tracks = nlohmann::json::array(), operations = nlohmann::json::array();
+  for (const Track& track : trace.tracks)
+    tracks.push_back({{"kind", names.tracks.of(track.kind)}, {"number", track.number}});
   for (const Operation& operation : trace.operations) operations.push_back(stored_operation(operation, names));
   const nlohmann::json stored{{"schema", kTimelineSchema},        {"case", case_name}, {"device", trace.device},
-                              {"duration_us", trace.duration_us}, {"lanes", lanes},    {"operations", operations}};
+                              {"duration_us", trace.duration_us}, {"lanes", tracks},   {"operations", operations}};
   return stored.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
@@ -128,8 +129,8 @@ Timeline parse_timeline(const std::string& json, const std::string& file) {
     if (stored.at("schema") != kTimelineSchema) throw std::invalid_argument("it is of another version");
     Timeline timeline{stored.at("case"), {.device = stored.at("device"), .duration_us = stored.at("duration_us")}};
     Trace& trace = timeline.trace;
-    for (const nlohmann::json& lane : stored.at("lanes")) {
-      trace.lanes.push_back({names.lanes.read(lane.at("kind")), lane.at("number")});
+    for (const nlohmann::json& track : stored.at("lanes")) {
+      trace.tracks.push_back({names.tracks.read(track.at("kind")), track.at("number")});
     }
     for (const nlohmann::json& operation : stored.at("operations")) {
       trace.operations.push_back(restored_operation(operation, trace, names));

@@ -6,7 +6,7 @@
 
 namespace cudalab::grading {
 
-/// A case's run, cut down to what a timeline shows: lanes, kinds, names, bytes, times and dependencies.
+/// A case's run, cut down to what a timeline shows: tracks, kinds, names, bytes, times and dependencies.
 struct Timeline {
   std::string case_name;
   Trace trace;

@@ -33,14 +33,15 @@ std::string case_numbers(const lab::Lab& lab, const lab::CaseData& data) {
 
 class RunJudge {
  public:
-  RunJudge(const lab::Lab& lab, const lab::LabCode& code, const lab::CaseData& data, const engine::RunOutcome& outcome)
+  RunJudge(const lab::Lab& lab, const lab::LabCode& code, const lab::CaseData& data,
+           const backends::RunOutcome& outcome)
       : lab_(lab),
         code_(code),
         data_(data),
         outcome_(outcome),
         subject_(lab.signature ? lab.signature->name : "main") {}
 
-  bool returned() const { return outcome_.ending == engine::Ending::returned; }
+  bool returned() const { return outcome_.ending == backends::Ending::returned; }
 
   std::optional<rules::Breach> output_breach() const {
     if (!returned()) {
@@ -58,7 +59,7 @@ class RunJudge {
 
   std::optional<rules::Breach> findings_breach() const {
     for (const Finding& finding : outcome_.trace.findings) {
-      if (severity_of(finding.kind) != Severity::error) continue;
+      if (severity_of(finding) != Severity::error) continue;
       rules::Breach breach{fmt::format("{}: {}", name_of(finding.kind), finding.message)};
       for (const FindingLocation& location : finding.locations) {
         if (std::count(breach.lines.begin(), breach.lines.end(), location.at) == 0) breach.lines.push_back(location.at);
@@ -107,7 +108,7 @@ class RunJudge {
   const lab::Lab& lab_;
   const lab::LabCode& code_;
   const lab::CaseData& data_;
-  const engine::RunOutcome& outcome_;
+  const backends::RunOutcome& outcome_;
   std::string subject_;
 };
 
@@ -119,7 +120,7 @@ bool CaseVerdict::fails() const {
 }
 
 CaseVerdict judge_run(const lab::Lab& lab, const lab::LabCode& code, const compile::Build& build,
-                      const lab::CaseData& data, const engine::RunOutcome& outcome) {
+                      const lab::CaseData& data, const backends::RunOutcome& outcome) {
   using Kind = lab::CheckSpec::Kind;
   const RunJudge judge(lab, code, data, outcome);
   CaseVerdict verdict{data.spec, case_numbers(lab, data), std::vector<Judgement>(lab.checks.size()),

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/engine/run.hpp"
+#include "framework/backends/run.hpp"
 #include "grader/lab/code/lab_code.hpp"
 
 namespace cudalab::grading {
@@ -35,6 +35,6 @@ struct CaseVerdict {
 
 /// Judges a run on the emulator by every check but those of speed. Of a GPU's run it judges only the output.
 CaseVerdict judge_run(const lab::Lab& lab, const lab::LabCode& code, const compile::Build& build,
-                      const lab::CaseData& data, const engine::RunOutcome& outcome);
+                      const lab::CaseData& data, const backends::RunOutcome& outcome);
 
 }  // namespace cudalab::grading

@@ -78,7 +78,7 @@ std::optional<std::string> wrong_result(const lab::Lab& lab, const lab::Signatur
 
 }  // namespace
 
-std::optional<std::string> changed_input(const lab::CaseData& data, const engine::RunOutcome& outcome) {
+std::optional<std::string> changed_input(const lab::CaseData& data, const backends::RunOutcome& outcome) {
   for (const lab::ArrayData& array : data.arrays) {
     if (array.spec->direction != lab::Direction::in) continue;
     const lab::Bytes& after = outcome.arrays.at(array.spec->parameter);
@@ -93,7 +93,7 @@ std::optional<std::string> changed_input(const lab::CaseData& data, const engine
 }
 
 std::optional<std::string> wrong_output(const lab::Lab& lab, const lab::CaseData& data,
-                                        const engine::RunOutcome& outcome) {
+                                        const backends::RunOutcome& outcome) {
   if (!lab.signature) return printed_difference(outcome.out, data.expected_printed, data.margin);
   for (const lab::ArrayData& array : data.arrays) {
     if (!array.spec->is_output()) continue;

@@ -1,8 +1,9 @@
-cudalab_library(lab USES cudalab_config cudalab_yaml cudalab_rules cudalab_trace cudalab_compile cudalab_sandbox
-                         cereal::cereal)
+cudalab_library(lab
+  USES cudalab_backends cudalab_compile cudalab_expression cudalab_protocol cudalab_rules cudalab_sandbox
+       cudalab_support cudalab_trace cudalab_yaml cereal::cereal)
 # These touch every element. With no fused multiply-add, inputs are the same on every processor.
 set_source_files_properties(generator.cpp case_data.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=off"
                                                      SKIP_UNITY_BUILD_INCLUSION ON)
 cudalab_program(cudalab-lab-code SOURCE code/main.cpp FOLDER libexec/cudalab
-                USES cudalab_plugin cereal::cereal ${CMAKE_DL_LIBS})
+                USES cudalab_protocol cereal::cereal ${CMAKE_DL_LIBS})
 target_link_options(cudalab-lab-code PRIVATE "LINKER:--as-needed")

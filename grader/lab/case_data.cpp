@@ -80,7 +80,7 @@ class CaseMaker {
   }
 
   bool is_ready(const Generator& generator) const {
-    for (const config::Expression& operand : generator.operands) {
+    for (const expression::Expression& operand : generator.operands) {
       for (const std::string& name : operand.names()) {
         if (!variables_.contains(name)) return false;
       }
@@ -183,7 +183,7 @@ class CaseMaker {
   const Lab& lab_;
   const CaseSpec& spec_;
   std::uint64_t seed_;
-  config::Variables variables_;
+  expression::Variables variables_;
   std::map<std::string, Bytes> given_;  ///< The elements of arrays that decide their own size.
 };
 
@@ -212,7 +212,7 @@ void keep_poison_wrong(ArrayData& array) {
   });
 }
 
-std::uint64_t evaluate_count(const config::Expression& expression, const config::Variables& variables,
+std::uint64_t evaluate_count(const expression::Expression& expression, const expression::Variables& variables,
                              std::uint64_t least, std::uint64_t most) {
   const double value = expression.evaluate(variables);
   if (value != std::floor(value)) expression.fail(fmt::format("{} is not whole; use ceil_div or floor", value));

@@ -39,7 +39,7 @@ struct ArrayData {
 struct CaseData {
   const CaseSpec* spec = nullptr;
   hooks::Random hook_random;
-  config::Variables variables;
+  expression::Variables variables;
   std::vector<ArrayData> arrays;  ///< In the signature's order.
   Margin margin;                  ///< Of the function's result, or of the numbers that a program prints.
 
@@ -63,7 +63,7 @@ CaseData make_case(const Lab& lab, const CaseSpec& spec, std::uint64_t seed, con
 void keep_poison_wrong(ArrayData& array);
 
 /// A whole number from `least` to `most`; else Error is thrown at the expression.
-std::uint64_t evaluate_count(const config::Expression& expression, const config::Variables& variables,
+std::uint64_t evaluate_count(const expression::Expression& expression, const expression::Variables& variables,
                              std::uint64_t least, std::uint64_t most);
 
 }  // namespace cudalab::lab

@@ -8,7 +8,7 @@
 
 #include "framework/support/error.hpp"
 #include "framework/support/text.hpp"
-#include "framework/yaml/yaml.hpp"
+#include "framework/support/yaml/yaml.hpp"
 
 namespace cudalab::lab {
 namespace fs = std::filesystem;

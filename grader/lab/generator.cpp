@@ -16,7 +16,7 @@ namespace {
 
 using Source = Generator::Kind;
 
-double held_value(const config::Expression& expression, ElementType type, const config::Variables& variables) {
+double held_value(const expression::Expression& expression, ElementType type, const expression::Variables& variables) {
   const double value = expression.evaluate(variables);
   if (!can_hold(type, value)) expression.fail(fmt::format("{} is no value of the type {}", value, name_of(type)));
   return value;
@@ -32,9 +32,9 @@ struct Interval {
   }
 };
 
-Interval interval_of(const Generator& generator, ElementType type, const config::Variables& variables) {
+Interval interval_of(const Generator& generator, ElementType type, const expression::Variables& variables) {
   const bool whole = generator.kind == Source::integers || !is_floating(type);
-  for (const config::Expression& end : generator.operands) {
+  for (const expression::Expression& end : generator.operands) {
     if (whole) held_value(end, ElementType::i64, variables);
   }
   const Interval interval{held_value(generator.operands[0], type, variables),
@@ -54,7 +54,7 @@ double draw_normal(hooks::Random& random) {
 
 template <class T>
 void fill_normal(std::vector<T>& elements, const Generator& generator, ElementType type,
-                 const config::Variables& variables, hooks::Random& random) {
+                 const expression::Variables& variables, hooks::Random& random) {
   const double mean = generator.operands[0].evaluate(variables);
   const double deviation = generator.operands[1].evaluate(variables);
   const double least = std::numeric_limits<T>::lowest();
@@ -78,9 +78,9 @@ void fill_permutation(std::vector<T>& elements, const Generator& generator, Elem
 }
 
 template <class T>
-void fill_formula(std::vector<T>& elements, const config::Expression& formula, ElementType type, std::size_t columns,
-                  const config::Variables& variables) {
-  config::Variables used;
+void fill_formula(std::vector<T>& elements, const expression::Expression& formula, ElementType type,
+                  std::size_t columns, const expression::Variables& variables) {
+  expression::Variables used;
   for (const std::string& name : formula.names()) {
     if (const auto found = variables.find(name); found != variables.end()) used.insert(*found);
   }
@@ -155,14 +155,14 @@ hooks::Random random_for(std::uint64_t seed, const std::vector<std::string>& nam
   return random;
 }
 
-double generate_value(const Generator& generator, ElementType type, const config::Variables& variables,
+double generate_value(const Generator& generator, ElementType type, const expression::Variables& variables,
                       hooks::Random random) {
   if (generator.kind == Source::formula) return held_value(generator.operands[0], type, variables);
   return interval_of(generator, type, variables).draw(random);
 }
 
 Bytes generate_elements(const Generator& generator, ElementType type, std::size_t rows, std::size_t columns,
-                        const config::Variables& variables, hooks::Random random) {
+                        const expression::Variables& variables, hooks::Random random) {
   return with_type(type, [&](auto zero) {
     using T = decltype(zero);
     std::vector<T> elements(rows * columns);

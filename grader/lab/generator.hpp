@@ -10,12 +10,12 @@ namespace cudalab::lab {
 hooks::Random random_for(std::uint64_t seed, const std::vector<std::string>& names);
 
 /// A variable's value. A draw is whole unless `type` is floating.
-double generate_value(const Generator& generator, ElementType type, const config::Variables& variables,
+double generate_value(const Generator& generator, ElementType type, const expression::Variables& variables,
                       hooks::Random random);
 
 /// An array's elements with no padding, from a generator that does not decide their number.
 Bytes generate_elements(const Generator& generator, ElementType type, std::size_t rows, std::size_t columns,
-                        const config::Variables& variables, hooks::Random random);
+                        const expression::Variables& variables, hooks::Random random);
 
 /// The elements of a list or a file.
 Bytes listed_elements(const Generator& generator, ElementType type);

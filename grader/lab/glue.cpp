@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "framework/plugin/entry.hpp"
+#include "framework/protocol/plugin/entry.hpp"
 #include "framework/support/text.hpp"
 #include "grader/lab/code/entries.hpp"
 
@@ -34,7 +34,7 @@ std::string argument_values(const Signature& signature) {
 
 std::string entry_with(const std::string& statement) {
   return fmt::format("{} void {}(void* const* cudalab_arguments, void* cudalab_result) {{\n  {};\n}}\n", kExported,
-                     plugin::kEntryName, statement);
+                     protocol::kEntryName, statement);
 }
 
 std::string glue_calling(const Signature& signature, const std::string& function) {
@@ -105,14 +105,14 @@ void add_build_file(compile::BuildRequest& request, const std::filesystem::path&
   }
 }
 
-engine::Argument scalar_argument(const std::string& name, ElementType type, double value) {
-  engine::Argument argument{.name = name, .bytes = Bytes(size_of(type))};
+protocol::Argument scalar_argument(const std::string& name, ElementType type, double value) {
+  protocol::Argument argument{.name = name, .bytes = Bytes(size_of(type))};
   store_number(type, argument.bytes.data(), value);
   return argument;
 }
 
-void add_launch_arguments(const Launch& launch, const CaseData& data, std::vector<engine::Argument>& call) {
-  const auto add = [&](const config::Expression* number, std::uint64_t least) {
+void add_launch_arguments(const Launch& launch, const CaseData& data, std::vector<protocol::Argument>& call) {
+  const auto add = [&](const expression::Expression* number, std::uint64_t least) {
     const std::uint64_t value = number ? evaluate_count(*number, data.variables, least, INT32_MAX) : least;
     call.push_back(scalar_argument("launch", ElementType::u32, static_cast<double>(value)));
   };
@@ -169,25 +169,25 @@ compile::BuildRequest build_request(const Lab& lab, const std::vector<std::files
   return request;
 }
 
-std::vector<engine::Argument> call_arguments(const Signature& signature, const CaseData& data) {
-  std::vector<engine::Argument> call;
+std::vector<protocol::Argument> call_arguments(const Signature& signature, const CaseData& data) {
+  std::vector<protocol::Argument> call;
   auto array = data.arrays.begin();
   for (const Parameter& parameter : signature.parameters) {
     if (parameter.kind == Parameter::Kind::scalar) {
       call.push_back(scalar_argument(parameter.name, parameter.element, data.variables.at(parameter.name)));
     } else if (parameter.kind == Parameter::Kind::hook) {
-      call.push_back({parameter.name, engine::ArgumentKind::hook});
+      call.push_back({parameter.name, protocol::ArgumentKind::hook});
     } else {
       call.push_back(
-          {parameter.name, engine::ArgumentKind::array, array->spec->memory, array->before, array->spec->is_input()});
+          {parameter.name, protocol::ArgumentKind::array, array->spec->memory, array->before, array->spec->is_input()});
       ++array;
     }
   }
   return call;
 }
 
-engine::RunRequest run_request(const Lab& lab, const CaseData& data) {
-  engine::RunRequest request{
+backends::RunRequest run_request(const Lab& lab, const CaseData& data) {
+  backends::RunRequest request{
       .program_arguments = data.spec->arguments, .input = data.spec->input, .files = data.spec->data};
   if (!lab.signature) return request;
   request.call = call_arguments(*lab.signature, data);

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "framework/backends/run.hpp"
 #include "framework/compile/build.hpp"
-#include "framework/engine/run.hpp"
 #include "grader/lab/case_data.hpp"
 
 /// The generated code that calls a lab's function, and the arguments that it expects.
@@ -14,10 +14,10 @@ namespace cudalab::lab {
 compile::BuildRequest build_request(const Lab& lab, const std::vector<std::filesystem::path>& files);
 
 /// One for each parameter.
-std::vector<engine::Argument> call_arguments(const Signature& signature, const CaseData& data);
+std::vector<protocol::Argument> call_arguments(const Signature& signature, const CaseData& data);
 
 /// How to run that build on one case.
-engine::RunRequest run_request(const Lab& lab, const CaseData& data);
+backends::RunRequest run_request(const Lab& lab, const CaseData& data);
 
 /// What is wrong with the student's declaration of the lab's function, if anything, with the signature wanted.
 std::optional<std::string> declaration_mistake(const Lab& lab, const compile::Build& build);

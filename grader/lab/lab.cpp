@@ -5,7 +5,7 @@
 #include "framework/support/error.hpp"
 #include "framework/support/text.hpp"
 #include "framework/trace/finding.hpp"
-#include "grader/lab/reading.hpp"
+#include "grader/lab/reading/reading.hpp"
 
 namespace cudalab::lab {
 namespace {

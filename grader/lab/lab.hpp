@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "framework/trace/buffer.hpp"
-#include "grader/config/expression.hpp"
+#include "grader/expression/expression.hpp"
 #include "grader/lab/limit_changes.hpp"
 #include "grader/lab/signature.hpp"
 #include "grader/rules/rule.hpp"
@@ -32,7 +32,7 @@ struct Generator {
   };
 
   Kind kind = Kind::formula;
-  std::vector<config::Expression> operands;
+  std::vector<expression::Expression> operands;
   std::filesystem::path file;
   std::string place;  ///< "FILE:LINE".
 
@@ -42,7 +42,7 @@ struct Generator {
 
 /// A value is right within absolute + relative * |expected|. Either may be absent.
 struct Tolerance {
-  std::optional<config::Expression> absolute, relative;
+  std::optional<expression::Expression> absolute, relative;
 };
 
 enum class Direction : std::uint8_t { in, out, inout, scratch };
@@ -52,8 +52,8 @@ struct ArraySpec {
   ElementType element = ElementType::i32;
   Direction direction = Direction::in;
   MemoryKind memory = MemoryKind::pinned;
-  std::vector<config::Expression> size;     ///< The elements, or the rows and the columns.
-  std::optional<config::Expression> pitch;  ///< Bytes from one row to the next.
+  std::vector<expression::Expression> size;     ///< The elements, or the rows and the columns.
+  std::optional<expression::Expression> pitch;  ///< Bytes from one row to the next.
   std::optional<Generator> values;
   Tolerance tolerance;
   std::size_t parameter = 0;  ///< Its place in the signature.
@@ -92,7 +92,7 @@ struct CheckSpec {
   bool essential = false;  ///< Failing it leaves the lab no points.
   bool optional = false;   ///< Failing it costs its points, but the lab can pass.
   bool partial = false;    ///< It earns its share for each case on which it holds.
-  std::optional<config::Expression> when;
+  std::optional<expression::Expression> when;
   std::vector<std::string> needs;  ///< Each stands earlier among the checks.
   std::vector<rules::Rule> rules;
   std::string hook;  ///< A rule in hooks.cpp.
@@ -105,8 +105,8 @@ struct Hint {
 };
 
 struct Launch {
-  std::vector<config::Expression> grid, block;  ///< One to three extents each.
-  std::optional<config::Expression> shared_bytes;
+  std::vector<expression::Expression> grid, block;  ///< One to three extents each.
+  std::optional<expression::Expression> shared_bytes;
 };
 
 struct Lab {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "framework/support/error.hpp"
-#include "framework/yaml/yaml.hpp"
+#include "framework/support/yaml/yaml.hpp"
 
 namespace cudalab::lab {
 namespace {

@@ -8,25 +8,6 @@
 #include "framework/support/text.hpp"
 
 namespace cudalab::report {
-namespace {
-
-/// How long at least one operation of the kind was running.
-double busy_ms(const Trace& trace, OpKind kind) {
-  std::vector<std::pair<double, double>> spans;
-  for (const Operation& operation : trace.operations) {
-    if (operation.kind == kind) spans.emplace_back(operation.start_us, operation.end_us);
-  }
-  std::sort(spans.begin(), spans.end());
-  double total = 0, reached = 0;
-  for (const auto& [start, end] : spans) {
-    total += std::max(0.0, end - std::max(start, reached));
-    reached = std::max(reached, end);
-  }
-  return total / 1e3;
-}
-
-}  // namespace
-
 Activity activity_of(const Operation& operation) {
   if (operation.kind == OpKind::kernel) return Activity::kernel;
   if (operation.is_upload()) return Activity::upload;
@@ -41,46 +22,27 @@ std::string_view activity_name(Activity activity) {
   return kNames.at(static_cast<std::size_t>(activity));
 }
 
-std::string lane_label(const Lane& lane) {
-  const std::string name = describe(lane);
+std::string track_label(const Track& track) {
+  const std::string name = describe(track);
   return name.starts_with("the ") ? name.substr(4) : name;
 }
 
-std::vector<LaneId> lanes_in_use(const Trace& trace) {
-  std::vector<bool> used(trace.lanes.size());
-  for (const Operation& operation : trace.operations) used.at(operation.lane) = true;
-  std::vector<LaneId> lanes;
-  for (LaneId lane = 0; lane < used.size(); ++lane) {
-    if (used[lane]) lanes.push_back(lane);
+std::vector<TrackId> tracks_in_use(const Trace& trace) {
+  std::vector<bool> used(trace.tracks.size());
+  for (const Operation& operation : trace.operations) used.at(operation.track) = true;
+  std::vector<TrackId> tracks;
+  for (TrackId track = 0; track < used.size(); ++track) {
+    if (used[track]) tracks.push_back(track);
   }
-  const auto rank = [&](LaneId lane) { return std::pair(trace.lanes[lane].kind, trace.lanes[lane].number); };
-  std::stable_sort(lanes.begin(), lanes.end(), [&](LaneId a, LaneId b) { return rank(a) < rank(b); });
-  return lanes;
+  const auto rank = [&](TrackId track) { return std::pair(trace.tracks[track].kind, trace.tracks[track].number); };
+  std::stable_sort(tracks.begin(), tracks.end(), [&](TrackId a, TrackId b) { return rank(a) < rank(b); });
+  return tracks;
 }
 
 std::string operation_label(const Operation& operation) {
   if (operation.kernel) return operation.kernel->name;
   if (operation.kind == OpKind::copy) return std::string(activity_name(activity_of(operation)));
   return operation.call.empty() || operation.runs_on_host() ? describe(operation) : operation.call;
-}
-
-Timing timing_of(const std::shared_ptr<const Trace>& trace) {
-  return {.clock = trace->clock,
-          .device = trace->device,
-          .student_ms = trace->duration_us / 1e3,
-          .copies_ms = busy_ms(*trace, OpKind::copy),
-          .kernels_ms = busy_ms(*trace, OpKind::kernel),
-          .student_trace = trace};
-}
-
-std::vector<Timing> timings_of(const ProgramResult& result) {
-  std::vector<Timing> timings;
-  timings.reserve(result.traces.size());
-  for (const auto& trace : result.traces) {
-    timings.push_back(timing_of(trace));
-    if (trace->clock == ClockKind::measured) timings.back().notes = result.notes;
-  }
-  return timings;
 }
 
 std::vector<KernelCounters> counters_by_kernel(const Trace& trace) {

@@ -15,18 +15,13 @@ Activity activity_of(const Operation& operation);
 std::string_view activity_name(Activity activity);
 
 /// "stream 2", "default stream", "host".
-std::string lane_label(const Lane& lane);
+std::string track_label(const Track& track);
 
-/// The lanes that hold an operation: host threads, then default streams, then created streams.
-std::vector<LaneId> lanes_in_use(const Trace& trace);
+/// The tracks that hold an operation: host threads, then default streams, then created streams.
+std::vector<TrackId> tracks_in_use(const Trace& trace);
 
 /// A kernel's name, or what the operation is: "upload", "cudaEventRecord".
 std::string operation_label(const Operation& operation);
-
-Timing timing_of(const std::shared_ptr<const Trace>& trace);
-
-/// One for each run of a program.
-std::vector<Timing> timings_of(const ProgramResult& result);
 
 /// All launches of one kernel.
 struct KernelCounters {

@@ -1,1 +1,1 @@
-cudalab_library(rules HOT USES cudalab_trace cudalab_config)
+cudalab_library(rules HOT USES cudalab_backends cudalab_expression cudalab_support cudalab_trace)

@@ -18,8 +18,8 @@ class Evidence {
   explicit Evidence(const CaseRun& whole);
 
   const Operation& op(OpId id) const { return trace.operations[id]; }
-  const Lane& lane_of(OpId id) const { return trace.lanes[op(id).lane]; }
-  double value_of(const config::Expression& expression) const { return expression.evaluate(run.variables); }
+  const Track& track_of(OpId id) const { return trace.tracks[op(id).track]; }
+  double value_of(const expression::Expression& expression) const { return expression.evaluate(run.variables); }
 
   /// The work whose results reach the output, in the order that it started: dummy work counts for nothing.
   std::vector<OpId> useful(Work work) const;

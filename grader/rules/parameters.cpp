@@ -19,8 +19,8 @@ std::optional<std::string> Bounds::broken_by(double value, const Evidence& evide
   return std::nullopt;
 }
 
-config::Expression required_expression(Settings& settings, const std::string& key) {
-  std::optional<config::Expression> expression = settings.expression(key);
+expression::Expression required_expression(Settings& settings, const std::string& key) {
+  std::optional<expression::Expression> expression = settings.expression(key);
   if (!expression) settings.fail(fmt::format("it needs `{}`", key));
   return std::move(*expression);
 }

@@ -17,10 +17,10 @@ class Bounds {
   std::optional<std::string> broken_by(double value, const Evidence& evidence) const;
 
  private:
-  std::optional<config::Expression> least_, most_;
+  std::optional<expression::Expression> least_, most_;
 };
 
-config::Expression required_expression(Settings& settings, const std::string& key);
+expression::Expression required_expression(Settings& settings, const std::string& key);
 
 /// The place in `allowed` of the key's one word. The key is required unless there is a `fallback`.
 std::size_t choice(Settings& settings, const std::string& key, const std::vector<std::string>& allowed,

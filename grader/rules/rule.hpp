@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "framework/engine/run.hpp"
-#include "grader/config/expression.hpp"
+#include "framework/backends/run.hpp"
+#include "grader/expression/expression.hpp"
 
 namespace cudalab::rules {
 
@@ -18,7 +18,7 @@ namespace cudalab::rules {
 class Settings {
  public:
   virtual ~Settings() = default;
-  virtual std::optional<config::Expression> expression(const std::string& key) = 0;
+  virtual std::optional<expression::Expression> expression(const std::string& key) = 0;
   /// One word or a list; empty when the key is absent. Any word will do when `allowed` is empty.
   virtual std::vector<std::string> words(const std::string& key, const std::vector<std::string>& allowed) = 0;
   virtual std::optional<bool> flag(const std::string& key) = 0;
@@ -40,8 +40,8 @@ struct Array {
 /// One case's run on the emulator. A rule is asked only about a run that returned.
 struct CaseRun {
   const compile::Build& build;
-  const engine::RunOutcome& outcome;
-  const config::Variables& variables;
+  const backends::RunOutcome& outcome;
+  const expression::Variables& variables;
   std::vector<Array> arrays;  ///< Empty for a whole program.
 };
 

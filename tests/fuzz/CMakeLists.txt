@@ -3,11 +3,11 @@ if(NOT CUDALAB_FUZZERS)
 endif()
 
 # Only what faces untrusted input pays for coverage.
-foreach(library config device protocol ptx)
+foreach(library expression emulator protocol ptx)
   target_compile_options(cudalab_${library} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
-foreach(fuzzer expression:config ptx:ptx commands:device)
+foreach(fuzzer expression:expression ptx:ptx commands:emulator)
   string(REPLACE ":" ";" fuzzer ${fuzzer})
   list(GET fuzzer 0 name)
   list(GET fuzzer 1 library)

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-#include "framework/device/emulator.hpp"
+#include "framework/emulator/server/emulator.hpp"
 
 namespace {
 
@@ -61,7 +61,7 @@ class Script {
   std::vector<std::uint64_t> answers_{0};
 };
 
-void send_next(Script& script, device::Emulator& emulator) {
+void send_next(Script& script, emulator::Emulator& emulator) {
   constexpr std::uint32_t kFirstRequest = 16;
   const std::uint32_t code = script.next(), who = script.next(), words = script.next() % 32, cut = script.next() % 8;
   std::vector<std::byte> body;
@@ -75,26 +75,26 @@ void send_next(Script& script, device::Emulator& emulator) {
                    .size = body.size()},
                   body);
   if (!emulator.over() && emulator.patience()) emulator.wake();
-  for (const device::Answer& answer : emulator.take_answers()) script.remember(answer.reply.value);
+  for (const emulator::Answer& answer : emulator.take_answers()) script.remember(answer.reply.value);
 }
 
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const model::Profile profile = model::load_profile(CUDALAB_PROFILE);
+  static const timing::Profile profile = timing::load_profile(CUDALAB_PROFILE);
   const int shared = memfd_create("shared", 0);
   if (ftruncate(shared, protocol::kSharedFileBytes) != 0) std::abort();
   Script script({data, size});
   const Limits limits{
       .host_memory_bytes = 1 << 20, .device_memory_bytes = 1 << 20, .operations = 2000, .warp_instructions = 5000};
-  device::Emulator emulator({.setup = {.limits = limits, .lab = script.next() % 2 == 1},
-                             .ptx = {kPtx},
-                             .profile = profile,
-                             .locate =
-                                 [](auto) {
-                                   return device::Origin{.at = {"program.cu", 1}};
-                                 },
-                             .shared_descriptor = shared});
+  emulator::Emulator emulator({.setup = {.limits = limits, .lab = script.next() % 2 == 1},
+                               .ptx = {kPtx},
+                               .profile = profile,
+                               .locate =
+                                   [](auto) {
+                                     return emulator::Origin{.at = {"program.cu", 1}};
+                                   },
+                               .shared_descriptor = shared});
   while (!script.is_over() && !emulator.over()) send_next(script, emulator);
   protocol::decode_report(encode(emulator.finish()));
   close(shared);

@@ -16,10 +16,10 @@ inline Access writing(BufferId buffer, ByteRange bytes) { return {buffer, Access
 /// otherwise.
 class TraceBuilder {
  public:
-  static constexpr LaneId kHost = 0, kDefaultStream = 1;
+  static constexpr TrackId kHost = 0, kDefaultStream = 1;
 
   TraceBuilder() {
-    trace.lanes = {{LaneKind::host_thread}, {LaneKind::legacy_stream}};
+    trace.tracks = {{TrackKind::host_thread}, {TrackKind::legacy_stream}};
     trace.complete = true;
   }
 
@@ -28,10 +28,10 @@ class TraceBuilder {
     return *this;
   }
 
-  LaneId stream(bool non_blocking = false) {
-    const auto number = static_cast<std::uint32_t>(trace.lanes.size() - 1);
-    trace.lanes.push_back({LaneKind::created_stream, number, non_blocking, resource(ResourceKind::stream)});
-    return trace.lanes.size() - 1;
+  TrackId stream(bool non_blocking = false) {
+    const auto number = static_cast<std::uint32_t>(trace.tracks.size() - 1);
+    trace.tracks.push_back({TrackKind::created_stream, number, non_blocking, resource(ResourceKind::stream)});
+    return trace.tracks.size() - 1;
   }
 
   ResourceId event() { return resource(ResourceKind::event); }
@@ -42,17 +42,17 @@ class TraceBuilder {
     return trace.buffers.size() - 1;
   }
 
-  OpId kernel(LaneId stream, std::vector<Access> accesses) {
+  OpId kernel(TrackId stream, std::vector<Access> accesses) {
     return add({.kind = OpKind::kernel,
-                .lane = stream,
+                .track = stream,
                 .call = "launch",
                 .accesses = std::move(accesses),
                 .kernel = KernelRecord{"work"}});
   }
 
-  OpId copy(LaneId stream, const Access& from, const Access& to) {
+  OpId copy(TrackId stream, const Access& from, const Access& to) {
     return add({.kind = OpKind::copy,
-                .lane = stream,
+                .track = stream,
                 .call = "cudaMemcpyAsync",
                 .asynchronous = true,
                 .accesses = {from, to},
@@ -64,18 +64,18 @@ class TraceBuilder {
     return add({.kind = OpKind::host_code, .accesses = std::move(accesses)});
   }
 
-  OpId record(ResourceId event, LaneId stream) {
+  OpId record(ResourceId event, TrackId stream) {
     return records_[event] =
-               add({.kind = OpKind::event_record, .lane = stream, .call = "cudaEventRecord", .event = event});
+               add({.kind = OpKind::event_record, .track = stream, .call = "cudaEventRecord", .event = event});
   }
 
-  OpId wait(LaneId stream, ResourceId event) {
-    Operation op{.kind = OpKind::event_wait, .lane = stream, .call = "cudaStreamWaitEvent", .event = event};
+  OpId wait(TrackId stream, ResourceId event) {
+    Operation op{.kind = OpKind::event_wait, .track = stream, .call = "cudaStreamWaitEvent", .event = event};
     if (records_.contains(event)) op.after.push_back({records_[event], Reason::event});
     return add(std::move(op));
   }
 
-  OpId synchronize(LaneId stream) {
+  OpId synchronize(TrackId stream) {
     Operation op{.kind = OpKind::host_wait, .call = "cudaStreamSynchronize", .wait = WaitKind::stream};
     if (last_.contains(stream)) op.after.push_back({last_[stream], Reason::host_wait});
     return add(std::move(op));
@@ -83,20 +83,20 @@ class TraceBuilder {
 
   OpId synchronize_device() {
     Operation op{.kind = OpKind::host_wait, .call = "cudaDeviceSynchronize"};
-    for (const auto& [lane, last] : last_) {
-      if (lane != kHost) op.after.push_back({last, Reason::host_wait});
+    for (const auto& [track, last] : last_) {
+      if (track != kHost) op.after.push_back({last, Reason::host_wait});
     }
     return add(std::move(op));
   }
 
-  /// Adds the dependencies that the operation's lane gives it.
+  /// Adds the dependencies that the operation's track gives it.
   OpId add(Operation op) {
     const OpId id = trace.operations.size();
     op.issued = id;
     op.at = next_line();
     if (last_.contains(kHost)) op.after.push_back({last_[kHost], Reason::host_order});
-    if (op.lane != kHost) follow_streams(op);
-    last_[op.lane] = id;
+    if (op.track != kHost) follow_streams(op);
+    last_[op.track] = id;
     trace.operations.push_back(std::move(op));
     return id;
   }
@@ -105,17 +105,17 @@ class TraceBuilder {
 
  private:
   void follow_streams(Operation& op) {
-    const auto follow = [&](LaneId lane, Reason reason) {
-      if (last_.contains(lane)) op.after.push_back({last_[lane], reason});
+    const auto follow = [&](TrackId track, Reason reason) {
+      if (last_.contains(track)) op.after.push_back({last_[track], reason});
     };
-    follow(op.lane, Reason::stream_order);
-    if (const std::optional<ResourceId> stream = trace.lanes[op.lane].resource) {
+    follow(op.track, Reason::stream_order);
+    if (const std::optional<ResourceId> stream = trace.tracks[op.track].resource) {
       trace.resources[*stream].used = true;
-      if (!trace.lanes[op.lane].non_blocking) follow(kDefaultStream, Reason::default_stream);
+      if (!trace.tracks[op.track].non_blocking) follow(kDefaultStream, Reason::default_stream);
       return;
     }
-    for (LaneId lane = kDefaultStream + 1; lane < trace.lanes.size(); ++lane) {
-      if (!trace.lanes[lane].non_blocking) follow(lane, Reason::default_stream);
+    for (TrackId track = kDefaultStream + 1; track < trace.tracks.size(); ++track) {
+      if (!trace.tracks[track].non_blocking) follow(track, Reason::default_stream);
     }
   }
 
@@ -126,7 +126,7 @@ class TraceBuilder {
 
   SourceLine next_line() { return {"program.cu", next_line_ > 0 ? std::exchange(next_line_, 0) : ++own_line_}; }
 
-  std::map<LaneId, OpId> last_;
+  std::map<TrackId, OpId> last_;
   std::map<ResourceId, OpId> records_;
   int next_line_ = 0, own_line_ = 1000;
 };

@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "framework/detectors/kernel/explain.hpp"
 #include "framework/detectors/kernel/launch_listener.hpp"
+#include "framework/detectors/kernel/messages/explain.hpp"
 #include "framework/ptx/execution.hpp"
 
 namespace cudalab::detectors {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "framework/detectors/kernel/shadow.hpp"
+#include "framework/detectors/kernel/races/shadow.hpp"
 #include "framework/ptx/launch.hpp"
 #include "framework/trace/finding.hpp"
 #include "framework/trace/operation.hpp"

@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "framework/detectors/kernel/race.hpp"
+#include "framework/detectors/kernel/races/race.hpp"
 #include "framework/ptx/observer.hpp"
 
 namespace cudalab::detectors {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "framework/detectors/kernel/traffic.hpp"
+#include "framework/detectors/kernel/counters/traffic.hpp"
 
 namespace cudalab::detectors {
 namespace {

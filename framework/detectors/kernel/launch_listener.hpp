@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "framework/detectors/kernel/evidence.hpp"
-#include "framework/detectors/kernel/inspection.hpp"
-#include "framework/detectors/kernel/shared_authors.hpp"
+#include "framework/detectors/kernel/races/inspection.hpp"
+#include "framework/detectors/kernel/races/shared_authors.hpp"
 #include "framework/ptx/observer.hpp"
 
 namespace cudalab::detectors {

@@ -1,11 +1,11 @@
 #include "framework/ptx/execute/interpreter.hpp"
 
-#include "framework/ptx/execute/access.hpp"
-#include "framework/ptx/execute/barriers.hpp"
 #include "framework/ptx/execute/collectives.hpp"
-#include "framework/ptx/execute/polling.hpp"
+#include "framework/ptx/execute/memory/access.hpp"
+#include "framework/ptx/execute/memory/stacks.hpp"
+#include "framework/ptx/execute/scheduling/barriers.hpp"
+#include "framework/ptx/execute/scheduling/polling.hpp"
 #include "framework/ptx/execute/services.hpp"
-#include "framework/ptx/execute/stacks.hpp"
 #include "framework/ptx/execute/unwritten.hpp"
 
 namespace cudalab::ptx {

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "framework/ptx/execute/regions.hpp"
+#include "framework/ptx/execute/memory/regions.hpp"
 #include "framework/ptx/execute/system_calls.hpp"
 #include "framework/ptx/execute/unwritten.hpp"
 #include "framework/ptx/lower/addresses.hpp"

@@ -1,6 +1,6 @@
 #include "framework/ptx/execute/services.hpp"
 
-#include "framework/ptx/execute/stacks.hpp"
+#include "framework/ptx/execute/memory/stacks.hpp"
 #include "framework/ptx/execute/system_calls.hpp"
 #include "framework/ptx/execute/unwritten.hpp"
 #include "framework/ptx/lower/addresses.hpp"

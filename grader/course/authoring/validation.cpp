@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "framework/support/parallel.hpp"
-#include "framework/yaml/yaml.hpp"
+#include "framework/support/yaml/yaml.hpp"
 
 namespace cudalab::course {
 namespace {

@@ -8,11 +8,11 @@
 #include "framework/support/files.hpp"
 #include "framework/support/parallel.hpp"
 #include "framework/support/text.hpp"
-#include "grader/course/batch/resemblance.hpp"
+#include "grader/course/batch/publishing/resemblance.hpp"
 #include "grader/grading/grade.hpp"
-#include "grader/report/html.hpp"
-#include "grader/report/terminal.hpp"
-#include "grader/report/wording.hpp"
+#include "grader/report/formats/html.hpp"
+#include "grader/report/text/terminal.hpp"
+#include "grader/report/text/wording.hpp"
 
 namespace cudalab::course {
 namespace {

@@ -4,18 +4,18 @@
 
 #include <set>
 
-#include "framework/compile/notes.hpp"
+#include "framework/compile/diagnostics/notes.hpp"
 #include "framework/compile/toolkit.hpp"
 #include "framework/sandbox/child.hpp"
 #include "framework/support/digest.hpp"
 #include "framework/support/error.hpp"
 #include "framework/support/installation.hpp"
-#include "grader/course/batch/intake.hpp"
-#include "grader/course/batch/moodle.hpp"
-#include "grader/course/batch/overrides.hpp"
+#include "grader/course/batch/intake/intake.hpp"
+#include "grader/course/batch/publishing/moodle.hpp"
+#include "grader/course/batch/publishing/overrides.hpp"
 #include "grader/course/secret_seed.hpp"
-#include "grader/report/safe_text.hpp"
-#include "grader/report/wording.hpp"
+#include "grader/report/text/safe_text.hpp"
+#include "grader/report/text/wording.hpp"
 
 namespace cudalab::course {
 namespace {

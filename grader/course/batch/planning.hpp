@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "grader/course/batch/archive.hpp"
+#include "grader/course/batch/intake/archive.hpp"
 #include "grader/course/batch/store.hpp"
 #include "grader/lab/course.hpp"
 

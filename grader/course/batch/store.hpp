@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "grader/course/batch/roster.hpp"
+#include "grader/course/batch/intake/roster.hpp"
 #include "grader/lab/limit_changes.hpp"
 
 namespace cudalab::course {

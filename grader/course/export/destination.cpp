@@ -8,7 +8,7 @@
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
 #include "framework/support/text.hpp"
-#include "grader/course/batch/roster.hpp"
+#include "grader/course/batch/intake/roster.hpp"
 #include "grader/course/secret_seed.hpp"
 
 namespace cudalab::course {

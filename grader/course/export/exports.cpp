@@ -10,7 +10,7 @@
 #include "framework/support/installation.hpp"
 #include "framework/support/text.hpp"
 #include "grader/course/export/destination.hpp"
-#include "grader/report/safe_text.hpp"
+#include "grader/report/text/safe_text.hpp"
 
 namespace cudalab::course {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-/// What the library of a lab's own code exports, beside plugin::Entry for a function's reference.
+/// What the library of a lab's own code exports, beside protocol::Entry for a function's reference.
 namespace cudalab::lab::code {
 
 using HookEntry = void (*)(const std::string& name, hooks::Case& test, const hooks::Run& run, std::string& verdict);

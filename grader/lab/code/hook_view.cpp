@@ -17,10 +17,10 @@ std::string kind_for_hooks(const Operation& operation) {
   return operation.kind == OpKind::host_wait ? "wait" : "other";
 }
 
-hooks::Operation operation_for_hooks(const Operation& operation, const Lane& lane) {
+hooks::Operation operation_for_hooks(const Operation& operation, const Track& track) {
   hooks::Operation view{kind_for_hooks(operation), operation.call, operation.at.line};
-  if (lane.kind != LaneKind::host_thread) {
-    view.stream = lane.kind == LaneKind::created_stream ? static_cast<int>(lane.number) : 0;
+  if (track.kind != TrackKind::host_thread) {
+    view.stream = track.kind == TrackKind::created_stream ? static_cast<int>(track.number) : 0;
   }
   view.bytes = operation.bytes;
   for (const Dependency& dependency : operation.after) view.after.push_back(dependency.on);
@@ -45,7 +45,7 @@ hooks::Case hook_view(const CaseData& data) {
   return test;
 }
 
-hooks::Run hook_view(const Lab& lab, const CaseData& data, const engine::RunOutcome& outcome) {
+hooks::Run hook_view(const Lab& lab, const CaseData& data, const backends::RunOutcome& outcome) {
   hooks::Run run{.printed = outcome.out, .expected_printed = data.expected_printed};
   for (const ArrayData& array : data.arrays) {
     if (!array.spec->is_output()) continue;
@@ -57,7 +57,7 @@ hooks::Run hook_view(const Lab& lab, const CaseData& data, const engine::RunOutc
     if (data.has_expected) run.expected_result = load_number(*lab.signature->returns, data.expected_result.data());
   }
   for (const Operation& operation : outcome.trace.operations) {
-    run.operations.push_back(operation_for_hooks(operation, outcome.trace.lanes.at(operation.lane)));
+    run.operations.push_back(operation_for_hooks(operation, outcome.trace.tracks.at(operation.track)));
   }
   return run;
 }

@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "framework/engine/run.hpp"
-#include "framework/plugin/entry.hpp"
+#include "framework/protocol/plugin/argument.hpp"
+#include "framework/protocol/plugin/entry.hpp"
 
 /// What passes between the grader and cudalab-lab-code, in files: not a stored format.
 namespace cudalab::lab::code {
@@ -24,7 +24,7 @@ void transfer_bytes(Archive& archive, std::vector<std::byte>& bytes) {
 }
 
 struct Argument {
-  engine::ArgumentKind kind = engine::ArgumentKind::scalar;
+  protocol::ArgumentKind kind = protocol::ArgumentKind::scalar;
   bool is_output = false;        ///< Only these are sent back.
   std::vector<std::byte> bytes;  ///< Zeros follow them, up to `size`.
   std::size_t size = 0;
@@ -38,7 +38,7 @@ struct Argument {
 
 struct CallJob {
   std::vector<Argument> arguments;
-  std::vector<std::byte> result = std::vector<std::byte>(plugin::kResultBytes);
+  std::vector<std::byte> result = std::vector<std::byte>(protocol::kResultBytes);
   double milliseconds = 0;
 
   template <class Archive>

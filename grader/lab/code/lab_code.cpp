@@ -107,7 +107,7 @@ CaseData LabCode::prepare(const CaseSpec& spec, std::uint64_t seed) const {
 
 void LabCode::expect_of_function(const Signature& signature, CaseData& data) const {
   code::CallJob job;
-  for (engine::Argument& argument : call_arguments(signature, data)) {
+  for (protocol::Argument& argument : call_arguments(signature, data)) {
     const std::size_t size = argument.bytes.size();
     job.arguments.push_back({argument.kind, false, argument.written ? std::move(argument.bytes) : Bytes{}, size});
   }
@@ -129,7 +129,7 @@ void LabCode::expect_of_program(CaseData& data) const {
   data.expected_printed = errand.run(words);
 }
 
-std::string LabCode::judge(const std::string& hook, const CaseData& data, const engine::RunOutcome& outcome) const {
+std::string LabCode::judge(const std::string& hook, const CaseData& data, const backends::RunOutcome& outcome) const {
   const code::HookJob job{hook, code::hook_view(data), code::hook_view(lab_, data, outcome)};
   return run_hook(lab_, library_, *data.spec, job).verdict;
 }

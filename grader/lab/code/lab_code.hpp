@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "framework/engine/run.hpp"
+#include "framework/backends/run.hpp"
 #include "grader/lab/case_data.hpp"
 
 namespace cudalab::lab {
@@ -19,7 +19,7 @@ class LabCode {
   CaseData prepare(const CaseSpec& spec, std::uint64_t seed) const;
 
   /// What a judging hook finds wrong with a run that returned; empty when nothing is.
-  std::string judge(const std::string& hook, const CaseData& data, const engine::RunOutcome& outcome) const;
+  std::string judge(const std::string& hook, const CaseData& data, const backends::RunOutcome& outcome) const;
 
  private:
   void expect_of_function(const Signature& signature, CaseData& data) const;

@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "framework/plugin/call.hpp"
+#include "framework/protocol/plugin/call.hpp"
 #include "grader/lab/code/entries.hpp"
 #include "grader/lab/code/job.hpp"
 
@@ -26,18 +26,18 @@ Entry find_entry(const char* library, std::string_view name) {
 }
 
 CallJob call_reference(const char* library, CallJob job) {
-  const auto entry = find_entry<plugin::Entry>(library, plugin::kEntryName);
+  const auto entry = find_entry<protocol::Entry>(library, protocol::kEntryName);
   void (*do_nothing)() = [] {};
   std::vector<void*> arrays(job.arguments.size()), values(job.arguments.size());
   for (std::size_t i = 0; i < job.arguments.size(); ++i) {
     Argument& argument = job.arguments[i];
     argument.bytes.resize(argument.size);
     values[i] = argument.bytes.data();
-    if (argument.kind == engine::ArgumentKind::array) {
-      arrays[i] = plugin::guarded_copy(std::exchange(argument.bytes, {}));
+    if (argument.kind == protocol::ArgumentKind::array) {
+      arrays[i] = protocol::guarded_copy(std::exchange(argument.bytes, {}));
       values[i] = &arrays[i];
     }
-    if (argument.kind == engine::ArgumentKind::hook) values[i] = &do_nothing;
+    if (argument.kind == protocol::ArgumentKind::hook) values[i] = &do_nothing;
   }
   const auto start = std::chrono::steady_clock::now();
   entry(values.data(), job.result.data());

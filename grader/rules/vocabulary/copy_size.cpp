@@ -33,7 +33,7 @@ bool moves_too_much(const Evidence& evidence, const Operation& copy, std::uint64
 
 Rule copy_size(Settings& settings) {
   const Work work = work_setting(settings, "for", Work::copies);
-  const config::Expression limit = required_expression(settings, "at_most");
+  const expression::Expression limit = required_expression(settings, "at_most");
   return [=](const Evidence& evidence) -> std::optional<Breach> {
     const auto most = static_cast<std::uint64_t>(std::max(0.0, evidence.value_of(limit)));
     for (const OpId id : evidence.useful(work)) {

@@ -47,7 +47,7 @@ Rule memory_held(Settings& settings) {
   const std::vector<std::string> kinds = memory_setting(settings, "of");
   if (contains(kinds, "pageable"))
     settings.fail("pageable memory is not counted; the limit `host_memory_bytes` bounds it");
-  const config::Expression limit = required_expression(settings, "at_most");
+  const expression::Expression limit = required_expression(settings, "at_most");
   return [=](const Evidence& evidence) -> std::optional<Breach> {
     IdealPool pool(evidence.order);
     std::set<BufferId> counted_in;

@@ -10,13 +10,13 @@ Rule no_default_stream(Settings& settings) {
     const std::vector<OpId> useful = evidence.useful(work);
     std::vector<OpId> strays;
     for (const OpId id : useful) {
-      if (evidence.lane_of(id).kind != LaneKind::created_stream) strays.push_back(id);
+      if (evidence.track_of(id).kind != TrackKind::created_stream) strays.push_back(id);
     }
     if (strays.empty()) return std::nullopt;
     const Operation& first = evidence.op(strays.front());
     return evidence.breach(
         fmt::format("{} ran on {}: {} at line {} is not given a stream of your own",
-                    share_of(strays.size(), useful.size(), work), describe(evidence.lane_of(strays.front())),
+                    share_of(strays.size(), useful.size(), work), describe(evidence.track_of(strays.front())),
                     first.kernel ? "the launch" : first.call, first.at.line),
         strays);
   };

@@ -20,15 +20,15 @@ std::optional<Breach> misbracketed(const Evidence& evidence, const TimerRecord& 
   for (const OpId id : evidence.useful(from)) {
     if (evidence.order.before(timer.start, id)) continue;
     return evidence.breach(fmt::format("the start event (line {}, on {}) does not happen before {} on {}",
-                                       evidence.op(timer.start).at.line, describe(evidence.lane_of(timer.start)),
-                                       evidence.named(id), describe(evidence.lane_of(id))),
+                                       evidence.op(timer.start).at.line, describe(evidence.track_of(timer.start)),
+                                       evidence.named(id), describe(evidence.track_of(id))),
                            {timer.start, id});
   }
   for (const OpId id : evidence.useful(until)) {
     if (evidence.order.before(id, timer.stop)) continue;
     return evidence.breach(
         fmt::format("the stop event (line {}, on {}) does not wait for {} on {}", evidence.op(timer.stop).at.line,
-                    describe(evidence.lane_of(timer.stop)), evidence.named(id), describe(evidence.lane_of(id))),
+                    describe(evidence.track_of(timer.stop)), evidence.named(id), describe(evidence.track_of(id))),
         {timer.stop, id});
   }
   return std::nullopt;

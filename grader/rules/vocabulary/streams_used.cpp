@@ -13,14 +13,14 @@ Rule streams_used(Settings& settings) {
   const Bounds bounds(settings);
   return [=](const Evidence& evidence) -> std::optional<Breach> {
     const std::vector<OpId> useful = evidence.useful(work);
-    std::set<LaneId> streams;
+    std::set<TrackId> streams;
     for (const OpId id : useful) {
-      if (evidence.lane_of(id).kind == LaneKind::created_stream) streams.insert(evidence.op(id).lane);
+      if (evidence.track_of(id).kind == TrackKind::created_stream) streams.insert(evidence.op(id).track);
     }
     const std::optional<std::string> bound = bounds.broken_by(streams.size(), evidence);
     if (!bound) return std::nullopt;
-    const auto created = std::count_if(evidence.trace.lanes.begin(), evidence.trace.lanes.end(),
-                                       [](const Lane& lane) { return lane.kind == LaneKind::created_stream; });
+    const auto created = std::count_if(evidence.trace.tracks.begin(), evidence.trace.tracks.end(),
+                                       [](const Track& track) { return track.kind == TrackKind::created_stream; });
     return evidence.breach(fmt::format("{} that reach the output ran on {} of the {} created; {}",
                                        work_names().at(static_cast<std::size_t>(work)), streams.size(),
                                        counted(created, "stream"), *bound),

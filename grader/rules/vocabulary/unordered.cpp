@@ -39,7 +39,8 @@ std::optional<OpPair> telling_pair(const Evidence& evidence, const std::vector<O
 
 Rule unordered(Settings& settings) {
   const Work each = work_setting(settings, "each"), with = work_setting(settings, "with");
-  const std::optional<config::Expression> share = settings.expression("share"), count = settings.expression("count");
+  const std::optional<expression::Expression> share = settings.expression("share"),
+                                              count = settings.expression("count");
   if (share && count) settings.fail("it takes `share` or `count`, not both");
   return [=](const Evidence& evidence) -> std::optional<Breach> {
     const std::vector<OpId> subjects = evidence.useful(each), partners = evidence.useful(with);

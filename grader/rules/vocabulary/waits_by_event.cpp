@@ -34,7 +34,7 @@ Rule waits_by_event(Settings& /*settings*/) {
       collect_uploads(evidence, kernel, uploads, seen);
       any_uploaded |= !uploads.empty();
       for (const OpId upload : uploads) {
-        if (evidence.op(upload).lane == evidence.op(kernel).lane) {
+        if (evidence.op(upload).track == evidence.op(kernel).track) {
           return evidence.breach(
               fmt::format("{} is on the same stream as {}", evidence.named(kernel), evidence.named(upload)),
               {kernel, upload});

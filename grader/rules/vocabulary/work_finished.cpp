@@ -16,7 +16,7 @@ Rule work_finished(Settings& /*settings*/) {
     if (running.empty()) return std::nullopt;
     return evidence.breach(fmt::format("the function returns with {} not waited for, the last being {} on {}",
                                        counted(running.size(), "operation"), evidence.named(running.back()),
-                                       describe(evidence.lane_of(running.back()))),
+                                       describe(evidence.track_of(running.back()))),
                            {running.back()});
   };
 }

@@ -2,12 +2,13 @@
 
 #include <cstring>
 
+#include "framework/backends/emulated/run.hpp"
 #include "tests/e2e/host/program.hpp"
 
 namespace cudalab::test {
 namespace {
 
-using engine::Ending;
+using backends::Ending;
 
 const Program& endings() {
   static const Program program("endings.cu", R"(
@@ -19,13 +20,13 @@ const Program& endings() {
   return program;
 }
 
-engine::RunOutcome call_solve(const std::string& scenario, MemoryKind memory = MemoryKind::pageable) {
+backends::RunOutcome call_solve(const std::string& scenario, MemoryKind memory = MemoryKind::pageable) {
   const auto name = std::as_bytes(std::span(scenario.c_str(), scenario.size() + 1));
-  const std::vector<engine::Argument> arguments{
-      {"scenario", engine::ArgumentKind::array, MemoryKind::pageable, {name.begin(), name.end()}},
-      {"values", engine::ArgumentKind::array, memory, std::vector(16, std::byte{7})},
-      {"hook", engine::ArgumentKind::hook}};
-  return engine::run_on_emulator(endings().build(), {.call = arguments});
+  const std::vector<protocol::Argument> arguments{
+      {"scenario", protocol::ArgumentKind::array, MemoryKind::pageable, {name.begin(), name.end()}},
+      {"values", protocol::ArgumentKind::array, memory, std::vector(16, std::byte{7})},
+      {"hook", protocol::ArgumentKind::hook}};
+  return backends::run_on_emulator(endings().build(), {.call = arguments});
 }
 
 struct Stopped {
@@ -35,7 +36,7 @@ struct Stopped {
   bool has_line = true;
 };
 
-void check_stopped(const Stopped& wanted, const engine::RunOutcome& outcome) {
+void check_stopped(const Stopped& wanted, const backends::RunOutcome& outcome) {
   CAPTURE(wanted.scenario);
   endings().check_finding(outcome, wanted.kind, wanted.has_line ? wanted.scenario : "", wanted.words);
   CHECK(outcome.ending == Ending::stopped);
@@ -58,7 +59,7 @@ TEST_CASE("a crash is named at its line, and what was printed is kept") {
              {"division", kCrash, "by zero"},
 #endif
        }) {
-    for (const engine::RunOutcome& outcome : {endings().run({wanted.scenario}), call_solve(wanted.scenario)}) {
+    for (const backends::RunOutcome& outcome : {endings().run({wanted.scenario}), call_solve(wanted.scenario)}) {
       check_stopped(wanted, outcome);
       CHECK(outcome.out == "before ");
     }
@@ -88,7 +89,7 @@ TEST_CASE("a process that breaks its connection is at fault itself") {
 TEST_CASE("exit ends a program, but is no return from a lab's function") {
   for (const std::string scenario : {"exits", "exits_at_once"}) {
     CAPTURE(scenario);
-    const engine::RunOutcome program = endings().run({scenario}), lab = call_solve(scenario);
+    const backends::RunOutcome program = endings().run({scenario}), lab = call_solve(scenario);
     CHECK(program.ending == Ending::returned);
     CHECK(lab.ending == Ending::exited);
     CHECK(program.exit_code == 3);
@@ -98,14 +99,14 @@ TEST_CASE("exit ends a program, but is no return from a lab's function") {
 
 TEST_CASE("a thread or child left behind does not hold up the run") {
   check_clean(call_solve("leaves_thread"));
-  check_clean(engine::run_on_emulator(
+  check_clean(backends::run_on_emulator(
       endings().build(), {.program_arguments = {"leaves_child"}, .containment = sandbox::Containment::none}));
 }
 
 TEST_CASE("a lab's arguments come back from every kind of memory, and leave no operation") {
   for (const MemoryKind memory : {MemoryKind::pageable, MemoryKind::pinned, MemoryKind::managed, MemoryKind::device}) {
     CAPTURE(memory);
-    const engine::RunOutcome outcome = call_solve("returns", memory);
+    const backends::RunOutcome outcome = call_solve("returns", memory);
     check_clean(outcome);
     CHECK(outcome.arrays.at(1) == std::vector(16, std::byte{7}));
     float result = 0;
@@ -142,7 +143,7 @@ TEST_CASE("an endless loop is named at its test, wherever its time goes") {
 }
 
 TEST_CASE("a deadlock is a timeout") {
-  const engine::RunOutcome outcome = endings().run({"deadlock"});
+  const backends::RunOutcome outcome = endings().run({"deadlock"});
   check_stopped({"deadlock", FindingKind::timeout, ""}, outcome);
   CHECK(outcome.out == "before ");
   check_stopped({"deadlock_with_callback", FindingKind::timeout, "", false}, endings().run({"deadlock_with_callback"}));

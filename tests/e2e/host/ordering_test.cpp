@@ -64,9 +64,9 @@ TEST_CASE("host clocks read the modelled time") {
           return operation.kind == OpKind::clock_read && !operation.in_toolkit;
         }) == 5);
 
-  const engine::RunOutcome first = program.run({"print"});
+  const backends::RunOutcome first = program.run({"print"});
   for (int i = 0; i < 10; ++i) {
-    const engine::RunOutcome again = program.run({"print"});
+    const backends::RunOutcome again = program.run({"print"});
     CHECK(again.out == first.out);
     CHECK((encode(again.trace) == encode(first.trace)));
   }

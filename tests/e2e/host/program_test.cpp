@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
+#include "framework/backends/emulated/run.hpp"
 #include "framework/support/files.hpp"
 #include "tests/support/paths.hpp"
 
 namespace cudalab::test {
 namespace {
 
-std::string summary_of(const engine::RunOutcome& outcome) {
+std::string summary_of(const backends::RunOutcome& outcome) {
   std::string text = outcome.out.substr(0, 500) + outcome.err.substr(0, 500);
   for (const Finding& finding : outcome.trace.findings) {
     text += "\n" + std::string(name_of(finding.kind)) + ": " + finding.message;
@@ -28,8 +29,8 @@ Program::Program(const std::string& name, const std::string& glue) {
   REQUIRE_MESSAGE(build_.succeeded, build_.output);
 }
 
-engine::RunOutcome Program::run(std::vector<std::string> arguments, const Limits& limits) const {
-  return engine::run_on_emulator(build_, {.program_arguments = std::move(arguments), .limits = limits});
+backends::RunOutcome Program::run(std::vector<std::string> arguments, const Limits& limits) const {
+  return backends::run_on_emulator(build_, {.program_arguments = std::move(arguments), .limits = limits});
 }
 
 int Program::line_of(std::string_view mark) const {
@@ -38,7 +39,7 @@ int Program::line_of(std::string_view mark) const {
   return 1 + static_cast<int>(std::count(text_.begin(), text_.begin() + static_cast<std::ptrdiff_t>(found), '\n'));
 }
 
-void Program::check_finding(const engine::RunOutcome& outcome, FindingKind kind, std::string_view mark,
+void Program::check_finding(const backends::RunOutcome& outcome, FindingKind kind, std::string_view mark,
                             std::string_view words) const {
   INFO(summary_of(outcome));
   CHECK(outcome.trace.findings.size() == 1);
@@ -49,7 +50,7 @@ void Program::check_finding(const engine::RunOutcome& outcome, FindingKind kind,
   if (!mark.empty()) CHECK((finding.locations.empty() ? 0 : finding.locations.front().at.line) == line_of(mark));
 }
 
-void Program::check_host_race(const engine::RunOutcome& outcome, std::string_view mark) const {
+void Program::check_host_race(const backends::RunOutcome& outcome, std::string_view mark) const {
   check_finding(outcome, FindingKind::host_race, {});
   if (outcome.trace.findings.empty()) return;
   INFO(summary_of(outcome));
@@ -58,9 +59,9 @@ void Program::check_host_race(const engine::RunOutcome& outcome, std::string_vie
   CHECK(std::any_of(sides.begin(), sides.end(), [&](const FindingLocation& side) { return side.at.line == line; }));
 }
 
-void check_clean(const engine::RunOutcome& outcome) {
+void check_clean(const backends::RunOutcome& outcome) {
   INFO(summary_of(outcome));
-  CHECK(outcome.ending == engine::Ending::returned);
+  CHECK(outcome.ending == backends::Ending::returned);
   CHECK(outcome.exit_code == 0);
   CHECK(outcome.trace.findings.empty());
 }

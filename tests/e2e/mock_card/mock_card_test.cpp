@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "framework/gpu/report.hpp"
+#include "framework/protocol/gpu_report.hpp"
 #include "framework/support/files.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/paths.hpp"

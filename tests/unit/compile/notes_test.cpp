@@ -1,4 +1,4 @@
-#include "framework/compile/notes.hpp"
+#include "framework/compile/diagnostics/notes.hpp"
 
 #include <doctest/doctest.h>
 

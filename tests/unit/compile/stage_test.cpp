@@ -1,9 +1,9 @@
-#include "framework/compile/stage.hpp"
+#include "framework/compile/sources/stage.hpp"
 
 #include <doctest/doctest.h>
 
-#include "framework/compile/local_headers.hpp"
-#include "framework/compile/messages.hpp"
+#include "framework/compile/diagnostics/messages.hpp"
+#include "framework/compile/sources/local_headers.hpp"
 #include "framework/compile/workshop.hpp"
 #include "framework/support/files.hpp"
 

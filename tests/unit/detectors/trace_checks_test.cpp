@@ -1,4 +1,4 @@
-#include "framework/detectors/trace_checks.hpp"
+#include "framework/detectors/operations/trace_checks.hpp"
 
 #include <doctest/doctest.h>
 
@@ -13,7 +13,7 @@ using test::writing;
 constexpr ByteRange kLow{0, 8192}, kHigh{8192, 16384};
 
 struct TwoStreams : test::TraceBuilder {
-  LaneId one = stream(), two = stream();
+  TrackId one = stream(), two = stream();
   BufferId device = buffer(16384), host = buffer(16384, MemoryKind::pinned);
   ResourceId done = event();
 
@@ -112,7 +112,7 @@ TEST_CASE_FIXTURE(TwoStreams, "default-stream work between two streams") {
 }
 
 TEST_CASE_FIXTURE(TwoStreams, "a pageable upload") {
-  Operation upload{.kind = OpKind::copy, .lane = one, .call = "cudaMemcpyAsync", .asynchronous = true, .bytes = 8192};
+  Operation upload{.kind = OpKind::copy, .track = one, .call = "cudaMemcpyAsync", .asynchronous = true, .bytes = 8192};
   SUBCASE("is reported when it delays another stream") {
     add(upload);
     kernel(two, {});

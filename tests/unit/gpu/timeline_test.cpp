@@ -1,4 +1,4 @@
-#include "framework/gpu/timeline.hpp"
+#include "framework/backends/gpu/timeline.hpp"
 
 #include <doctest/doctest.h>
 
@@ -17,9 +17,9 @@ TEST_CASE("activities become operations in the order that they started, on numbe
   CHECK(trace.operations[0].is_upload());
   CHECK(trace.operations[1].kernel->name == "add<float>");
   CHECK(trace.operations[1].end_us == 7.5);
-  CHECK(describe(trace.lanes[trace.operations[0].lane]) == "stream 1");
-  CHECK(describe(trace.lanes[trace.operations[1].lane]) == "stream 2");
-  CHECK(describe(trace.lanes[trace.operations[2].lane]) == "the default stream");
+  CHECK(describe(trace.tracks[trace.operations[0].track]) == "stream 1");
+  CHECK(describe(trace.tracks[trace.operations[1].track]) == "stream 2");
+  CHECK(describe(trace.tracks[trace.operations[2].track]) == "the default stream");
 }
 
 TEST_CASE("rubbish from the student's process still gives a sound trace") {

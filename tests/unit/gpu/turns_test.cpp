@@ -1,4 +1,4 @@
-#include "framework/gpu/turns.hpp"
+#include "framework/backends/gpu/turns.hpp"
 
 #include <doctest/doctest.h>
 #include <unistd.h>

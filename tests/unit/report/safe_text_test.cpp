@@ -1,17 +1,17 @@
-#include "grader/report/safe_text.hpp"
+#include "grader/report/text/safe_text.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "framework/support/text.hpp"
-#include "grader/report/csv.hpp"
-#include "grader/report/github.hpp"
-#include "grader/report/gradescope.hpp"
-#include "grader/report/html.hpp"
-#include "grader/report/json.hpp"
-#include "grader/report/junit.hpp"
-#include "grader/report/perfetto.hpp"
-#include "grader/report/prairielearn.hpp"
-#include "grader/report/terminal.hpp"
+#include "grader/report/formats/csv.hpp"
+#include "grader/report/formats/github.hpp"
+#include "grader/report/formats/gradescope.hpp"
+#include "grader/report/formats/html.hpp"
+#include "grader/report/formats/json.hpp"
+#include "grader/report/formats/junit.hpp"
+#include "grader/report/formats/perfetto.hpp"
+#include "grader/report/formats/prairielearn.hpp"
+#include "grader/report/text/terminal.hpp"
 #include "tests/unit/report/sample.hpp"
 
 namespace cudalab::test {

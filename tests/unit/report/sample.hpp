@@ -24,15 +24,16 @@ inline bool holds(std::string_view text, std::string_view part) { return text.fi
 inline SourceLine sample_line(int line) { return {"labs/pipe/pipe.cu", line}; }
 
 inline Trace trace_with_streams(std::uint32_t streams) {
-  Trace trace{.device = "Test GPU", .lanes = {Lane{}}};
-  for (std::uint32_t number = 1; number <= streams; ++number) trace.lanes.push_back({LaneKind::created_stream, number});
+  Trace trace{.device = "Test GPU", .tracks = {Track{}}};
+  for (std::uint32_t number = 1; number <= streams; ++number)
+    trace.tracks.push_back({TrackKind::created_stream, number});
   return trace;
 }
 
-inline Operation& add_operation(Trace& trace, OpKind kind, LaneId lane, double start_us, double end_us) {
+inline Operation& add_operation(Trace& trace, OpKind kind, TrackId track, double start_us, double end_us) {
   trace.duration_us = std::max(trace.duration_us, end_us);
   Operation& operation =
-      trace.operations.emplace_back(Operation{.kind = kind, .lane = lane, .start_us = start_us, .end_us = end_us});
+      trace.operations.emplace_back(Operation{.kind = kind, .track = track, .start_us = start_us, .end_us = end_us});
   if (kind == OpKind::kernel) operation.kernel = KernelRecord{.name = "add", .grid = {64}, .block = {256}};
   return operation;
 }
@@ -52,9 +53,9 @@ inline std::shared_ptr<const Trace> sample_trace(double scale, bool racy) {
   Trace trace = trace_with_streams(2);
   trace.buffers.push_back({.size = 65536, .name = "d_in"});
   for (OpId chunk = 0; chunk < 2; ++chunk) {
-    const auto add = [&](OpKind kind, LaneId lane, double start, double end, int line) -> Operation& {
+    const auto add = [&](OpKind kind, TrackId track, double start, double end, int line) -> Operation& {
       Operation& operation =
-          add_operation(trace, kind, lane, (400 * chunk + start) * scale, (400 * chunk + end) * scale);
+          add_operation(trace, kind, track, (400 * chunk + start) * scale, (400 * chunk + end) * scale);
       operation.at = sample_line(line);
       return operation;
     };

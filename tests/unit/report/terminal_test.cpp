@@ -1,10 +1,11 @@
-#include "grader/report/terminal.hpp"
+#include "grader/report/text/terminal.hpp"
 
 #include "framework/support/text.hpp"
 #include "grader/report/activity.hpp"
-#include "grader/report/safe_text.hpp"
-#include "grader/report/text_timeline.hpp"
-#include "grader/report/tracks.hpp"
+#include "grader/report/text/safe_text.hpp"
+#include "grader/report/text/text_timeline.hpp"
+#include "grader/report/timeline_rows.hpp"
+#include "grader/result/timing.hpp"
 #include "tests/unit/report/sample.hpp"
 
 namespace cudalab::test {
@@ -58,7 +59,8 @@ TEST_CASE("a GPU's run is labelled measured, and its notes stand under it") {
 
 TEST_CASE("a hundred streams share eight rows") {
   Trace trace = trace_with_streams(100);
-  for (LaneId lane = 1; lane <= 100; ++lane) add_operation(trace, OpKind::kernel, lane, lane * 4.0, lane * 4.0 + 6);
+  for (TrackId track = 1; track <= 100; ++track)
+    add_operation(trace, OpKind::kernel, track, track * 4.0, track * 4.0 + 6);
   check_golden("hundred-streams.txt", timeline_text(trace));
 }
 
@@ -80,10 +82,10 @@ TEST_CASE("overlapping operations get rows of their own, and their time counts o
   add_operation(trace, OpKind::kernel, 1, 0, 1000);
   add_operation(trace, OpKind::kernel, 1, 500, 1500);
   add_operation(trace, OpKind::kernel, 1, 2000, 3000);
-  const std::vector<Track> tracks = tracks_of(trace);
-  REQUIRE(tracks.size() == 2);
-  CHECK(tracks[0].operations == std::vector<OpId>{0, 2});
-  CHECK(tracks[1].label == "stream 1 (2)");
+  const std::vector<TimelineRow> rows = timeline_rows(trace);
+  REQUIRE(rows.size() == 2);
+  CHECK(rows[0].operations == std::vector<OpId>{0, 2});
+  CHECK(rows[1].label == "stream 1 (2)");
   CHECK(timings_of({.traces = {std::make_shared<const Trace>(trace)}})[0].kernels_ms == 2.5);
 }
 

@@ -18,8 +18,8 @@ class GivenSettings : public Settings {
  public:
   explicit GivenSettings(Keys keys) : keys_(std::move(keys)) {}
 
-  std::optional<config::Expression> expression(const std::string& key) override {
-    return keys_.contains(key) ? std::optional(config::Expression(keys_[key], {})) : std::nullopt;
+  std::optional<expression::Expression> expression(const std::string& key) override {
+    return keys_.contains(key) ? std::optional(expression::Expression(keys_[key], {})) : std::nullopt;
   }
   std::vector<std::string> words(const std::string& key, const std::vector<std::string>& /*allowed*/) override {
     return keys_.contains(key) ? std::vector{keys_[key]} : std::vector<std::string>{};
@@ -41,7 +41,7 @@ struct SmallLab : test::TraceBuilder {
   std::vector<int> inputs = counting_from(1), poison = std::vector<int>(64, -1), outputs = counting_from(1001);
   BufferId in = buffer(256, MemoryKind::pinned, "in"), out = buffer(256, MemoryKind::pinned, "out");
   BufferId device = buffer(256), staging = buffer(256, MemoryKind::pinned);
-  LaneId one = stream(), two = stream();
+  TrackId one = stream(), two = stream();
 
   static std::vector<int> counting_from(int first) {
     std::vector<int> values(64);
@@ -56,7 +56,7 @@ struct SmallLab : test::TraceBuilder {
     return access;
   }
 
-  void process(ByteRange half, LaneId copies, LaneId kernels, BufferId target) {
+  void process(ByteRange half, TrackId copies, TrackId kernels, BufferId target) {
     at(10).copy(copies, reading(in, half), writing(device, half));
     at(11).kernel(kernels, {reading(device, half), writing(device, half)});
     at(12).copy(copies, with_outputs(reading(device, half)), writing(target, half));
@@ -67,8 +67,8 @@ struct SmallLab : test::TraceBuilder {
     GivenSettings settings(keys);
     const std::vector<Rule> rules{make_rule(name, settings)};
     const compile::Build build{.imported = {"cublasSgemm_v2"}, .included = {"thrust/sort.h"}};
-    const engine::RunOutcome outcome{.trace = trace};
-    const config::Variables variables;
+    const backends::RunOutcome outcome{.trace = trace};
+    const expression::Variables variables;
     const auto bytes = [](const std::vector<int>& values) { return std::as_bytes(std::span(values)); };
     const CaseRun run{
         build,
@@ -135,10 +135,10 @@ TEST_CASE_FIXTURE(SmallLab, "a kernel that passes the host's answer along has no
 }
 
 TEST_CASE_FIXTURE(SmallLab, "pool memory is reused only in stream order") {
-  for (const LaneId lane : {one, two, one, two, one}) {
+  for (const TrackId track : {one, two, one, two, one}) {
     const BufferId scratch = buffer(100);
-    trace.buffers[scratch].allocated_by = add({.kind = OpKind::allocate, .lane = lane, .buffer = scratch});
-    add({.kind = OpKind::release, .lane = lane, .buffer = scratch});
+    trace.buffers[scratch].allocated_by = add({.kind = OpKind::allocate, .track = track, .buffer = scratch});
+    add({.kind = OpKind::release, .track = track, .buffer = scratch});
   }
   CHECK(verdict("memory-held", {{"of", "device"}, {"at_most", "200"}}).empty());
   CHECK(verdict("memory-held", {{"of", "device"}, {"at_most", "199"}}) ==

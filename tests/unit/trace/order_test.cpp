@@ -33,11 +33,11 @@ Trace random_program(unsigned seed) {
   TraceBuilder program;
   program.buffer(kBufferBytes);
   program.buffer(kBufferBytes, MemoryKind::pinned);
-  std::vector<LaneId> streams{TraceBuilder::kDefaultStream};
+  std::vector<TrackId> streams{TraceBuilder::kDefaultStream};
   for (unsigned count = 1 + random() % 20; count > 0; --count) streams.push_back(program.stream(random() % 2 == 0));
   const std::vector<ResourceId> events{program.event(), program.event(), program.event()};
   for (std::size_t count = 5 + random() % (seed % 10 == 0 ? kMostOperations - 5 : 40); count > 0; --count) {
-    const LaneId stream = streams[random() % streams.size()];
+    const TrackId stream = streams[random() % streams.size()];
     const ResourceId event = events[random() % events.size()];
     const Access read = random_access(random, AccessMode::read), write = random_access(random, AccessMode::write);
     const unsigned pick = random() % 20;
@@ -114,7 +114,7 @@ TEST_CASE("happens-before and races agree with a brute-force closure on random p
 
 TEST_CASE("an order can leave out some dependencies and add others") {
   TraceBuilder program;
-  const LaneId one = program.stream(), two = program.stream();
+  const TrackId one = program.stream(), two = program.stream();
   const OpId first = program.kernel(one, {});
   program.synchronize(one);
   const OpId second = program.kernel(two, {});

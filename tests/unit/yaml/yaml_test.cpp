@@ -1,4 +1,4 @@
-#include "framework/yaml/yaml.hpp"
+#include "framework/support/yaml/yaml.hpp"
 
 #include <doctest/doctest.h>
 

@@ -6,8 +6,8 @@
 #include <functional>
 #include <vector>
 
-#include "framework/detectors/kernel/explain.hpp"
 #include "framework/detectors/kernel/launch_listener.hpp"
+#include "framework/detectors/kernel/messages/explain.hpp"
 
 namespace cudalab::detectors::testing {
 

@@ -1,0 +1,2 @@
+cudalab_library(backends USES cudalab_compile cudalab_protocol cudalab_sandbox cudalab_support cudalab_trace)
+cudalab_add_subdirectories(*)

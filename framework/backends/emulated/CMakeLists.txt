@@ -1,0 +1,2 @@
+cudalab_library(emulated
+  USES cudalab_backends cudalab_compile cudalab_protocol cudalab_sandbox cudalab_support cudalab_timing)

@@ -1,0 +1,63 @@
+#include "framework/backends/ending.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <string>
+#include <string_view>
+
+#include "framework/support/text.hpp"
+
+namespace cudalab::backends {
+namespace {
+
+Finding past_limit(const std::string& deed, std::string_view limit, std::string help) {
+  return {.kind = FindingKind::limit,
+          .message = fmt::format("the program {} (the limit `{}`)", deed, limit),
+          .help = std::move(help)};
+}
+
+Finding signalled(const sandbox::ChildResult& process) {
+  return {.kind = FindingKind::host_crash,
+          .message = process.code == SIGPIPE
+                         ? "the program closed its connection to the device, or wrote to a pipe that nothing reads"
+                         : "the program " + sandbox::describe(process, {})};
+}
+
+}  // namespace
+
+std::optional<Finding> finding_for(const sandbox::ChildResult& process, const Limits& limits) {
+  using sandbox::ChildEnding;
+  switch (process.ending) {
+    case ChildEnding::exited:
+    case ChildEnding::killed:
+      break;
+    case ChildEnding::signalled:
+      return signalled(process);
+    case ChildEnding::processor_limit:
+      return Finding{.kind = FindingKind::timeout,
+                     .message = fmt::format("host code was still running after {} (the limit `run_seconds`)",
+                                            counted(limits.run_seconds, "second")),
+                     .help = "look for a loop whose condition never becomes false"};
+    case ChildEnding::asleep_limit:
+      return Finding{.kind = FindingKind::timeout,
+                     .message = fmt::format("the program did nothing but wait for {} (the limit `run_seconds`)",
+                                            counted(limits.run_seconds, "second")),
+                     .help = "look for a wait that nothing ends"};
+    case ChildEnding::memory_limit:
+      return past_limit(fmt::format("used more than {} of host memory", amount_of(limits.host_memory_bytes)),
+                        "host_memory_bytes", "check the sizes that it allocates, and free what a loop allocates");
+    case ChildEnding::thread_limit:
+      return past_limit(fmt::format("ran more than {} at once", counted(limits.threads, "host thread")), "threads",
+                        "join threads before starting more");
+    case ChildEnding::output_limit:
+      return past_limit(fmt::format("printed more than {}", amount_of(limits.output_bytes)), "output_bytes",
+                        "print from one thread, or only the first few elements");
+    case ChildEnding::file_limit:
+      return past_limit(fmt::format("wrote more than {} to files", amount_of(limits.file_bytes)), "file_bytes",
+                        "look for a loop that writes without end");
+  }
+  return std::nullopt;
+}
+
+}  // namespace cudalab::backends

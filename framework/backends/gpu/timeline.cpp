@@ -1,0 +1,57 @@
+#include "framework/backends/gpu/timeline.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "framework/support/names.hpp"
+
+namespace cudalab::gpu {
+namespace {
+
+MemoryKind memory_at(Place place) {
+  if (place == Place::pageable) return MemoryKind::pageable;
+  if (place == Place::pinned) return MemoryKind::pinned;
+  return place == Place::managed ? MemoryKind::managed : MemoryKind::device;
+}
+
+Operation operation_of(const Activity& activity) {
+  Operation operation{.issued = activity.call};
+  operation.issued_us = operation.start_us = static_cast<double>(std::max<std::int64_t>(activity.start_ns, 0)) / 1e3;
+  operation.end_us = std::max(static_cast<double>(activity.end_ns) / 1e3, operation.start_us);
+  if (activity.kind == ActivityKind::kernel) {
+    const auto size = [](const std::array<std::uint32_t, 3>& sides) { return Dim3{sides[0], sides[1], sides[2]}; };
+    operation.kind = OpKind::kernel;
+    operation.call = "launch";
+    operation.kernel = {function_name(activity.name.get()), size(activity.grid), size(activity.block),
+                        activity.shared_bytes};
+    return operation;
+  }
+  operation.kind = activity.kind == ActivityKind::copy ? OpKind::copy : OpKind::fill;
+  operation.call = activity.kind == ActivityKind::copy ? "cudaMemcpy" : "cudaMemset";
+  operation.bytes = activity.bytes;
+  operation.copy = {memory_at(activity.from), memory_at(activity.to)};
+  return operation;
+}
+
+}  // namespace
+
+Trace trace_of(std::vector<Activity> activities, std::uint32_t default_stream) {
+  Trace trace{.clock = ClockKind::measured, .tracks = {Track{}}};
+  std::map<std::uint32_t, TrackId> tracks;
+  for (const Activity& activity : activities) tracks[activity.stream];
+  std::uint32_t created = 0;
+  for (auto& [stream, track] : tracks) {
+    track = trace.tracks.size();
+    trace.tracks.push_back(stream == default_stream ? Track{TrackKind::legacy_stream}
+                                                    : Track{TrackKind::created_stream, ++created});
+  }
+  std::sort(activities.begin(), activities.end(),
+            [](const Activity& a, const Activity& b) { return a.start_ns < b.start_ns; });
+  for (const Activity& activity : activities) {
+    trace.operations.push_back(operation_of(activity));
+    trace.operations.back().track = tracks[activity.stream];
+  }
+  return trace;
+}
+
+}  // namespace cudalab::gpu

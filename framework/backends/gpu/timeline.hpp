@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "framework/protocol/gpu_report.hpp"
+#include "framework/trace/trace.hpp"
+
+namespace cudalab::gpu {
+
+/// A measured Trace with a track for the host and for each stream used, and an operation for each activity.
+Trace trace_of(std::vector<Activity> activities, std::uint32_t default_stream);
+
+}  // namespace cudalab::gpu

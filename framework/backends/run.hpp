@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "framework/compile/build.hpp"
+#include "framework/protocol/plugin/argument.hpp"
+#include "framework/trace/trace.hpp"
+
+namespace cudalab::backends {
+
+struct RunRequest {
+  std::optional<std::vector<protocol::Argument>> call;  ///< Nothing for a program with its own main.
+  std::vector<std::string> program_arguments;
+  /// With `cudalab run` the program has our standard streams and folder. Otherwise it gets `input` and a scratch
+  /// folder that holds copies of `files`, and its output is captured.
+  bool attached = false;
+  std::string input;
+  std::vector<std::filesystem::path> files;
+  std::filesystem::path profile;  ///< The default one when empty.
+  Limits limits;
+  sandbox::Containment containment = sandbox::Containment::best_available;
+};
+
+enum class Ending : std::uint8_t {
+  returned,  ///< The lab's function or main returned, or a program called exit.
+  exited,    ///< The process ended by itself before the lab's function returned.
+  stopped,   ///< A finding says why: a crash, a timeout, a limit, or something unsupported.
+};
+
+struct RunOutcome {
+  Ending ending = Ending::stopped;
+  int exit_code = 0;
+  /// For each argument, an array's contents once the function has returned and the device is idle; else empty.
+  std::vector<std::vector<std::byte>> arrays;
+  std::vector<std::byte> returned;  ///< The 8 bytes in which the glue left the function's result.
+  std::string out, err;             ///< Printed by host and device code, unless attached.
+  Trace trace;
+  /// Of a GPU run: the timed calls, whose median is the trace's duration.
+  std::vector<double> samples_us;
+  std::vector<std::string> notes;  ///< Of a GPU run: why it has no timeline, or only a cold time.
+};
+
+}  // namespace cudalab::backends

@@ -1,0 +1,83 @@
+#include "framework/compile/diagnostics/messages.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <sstream>
+
+namespace cudalab::compile {
+namespace {
+
+/// Where a line of output names an own file.
+struct Mention {
+  std::size_t start = 0, end = 0;
+  std::string shown_as;
+};
+
+/// A path stands at the start of a line, or after one of the few phrases that the tools use. A line of source that
+/// they quote is indented, and keeps the names that it has.
+std::optional<Mention> find_mention(const std::string& line, const Stage& stage) {
+  constexpr std::size_t kLongestPath = 1024;
+  std::vector<std::size_t> starts = {0};
+  for (const std::string_view lead : {" from ", "compilation of \"", " of ", "ld: ", "; "}) {
+    if (const std::size_t at = line.rfind(lead); at != std::string::npos) starts.push_back(at + lead.size());
+  }
+  for (const std::size_t start : starts) {
+    for (std::size_t end = start; end < line.size() && end - start < kLongestPath;) {
+      end = std::min(line.find_first_of("(:\")", end + 1), line.size());
+      if (auto shown = stage.shown(std::string_view(line).substr(start, end - start)))
+        return Mention{start, end, *shown};
+    }
+  }
+  return std::nullopt;
+}
+
+/// nvcc's front end writes "FILE(12): error: ..." and "FILE(12): warning #177-D: ..."; gcc "FILE:12:3: error: ...";
+/// ptxas "ptxas error   : ..."; the linker "FILE:12: undefined reference to ...".
+std::optional<Diagnostic> diagnostic_on(const std::string& line, const Stage& stage) {
+  if (line.starts_with(' ') || line.starts_with("collect2") || line.find("assembly aborted") != std::string::npos) {
+    return std::nullopt;
+  }
+  std::size_t first = std::string::npos;
+  Diagnostic diagnostic;
+  for (const std::string_view mark : {": error", ": fatal error", ": catastrophic error", "ptxas error", "ptxas fatal",
+                                      "; error", ": Error", ": warning", ": undefined ref", ": multiple def"}) {
+    const std::size_t at = line.find(mark);
+    if (at >= first) continue;
+    first = at;
+    diagnostic.is_error = mark != ": warning";
+    const std::size_t colon = mark.ends_with("ef") ? at : line.find(": ", at + 1);
+    diagnostic.message = colon == std::string::npos ? line : line.substr(colon + 2);
+  }
+  if (first == std::string::npos) return std::nullopt;
+  if (const auto mention = find_mention(line, stage); mention && mention->end < first) {
+    diagnostic.at = {mention->shown_as, std::atoi(line.c_str() + mention->end + 1)};
+  }
+  return diagnostic;
+}
+
+}  // namespace
+
+std::string at_shown_paths(const std::string& output, const Stage& stage) {
+  std::string shown;
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line); shown += line + '\n') {
+    if (const auto mention = find_mention(line, stage)) {
+      line.replace(mention->start, mention->end - mention->start, mention->shown_as);
+    }
+  }
+  return shown;
+}
+
+std::vector<Diagnostic> diagnostics_in(const std::string& output, const Stage& stage) {
+  std::vector<Diagnostic> diagnostics;
+  std::set<std::string> seen;  // The passes for host and device often say the same.
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    auto diagnostic = diagnostic_on(line, stage);
+    if (diagnostic && seen.insert(line).second) diagnostics.push_back(std::move(*diagnostic));
+  }
+  return diagnostics;
+}
+
+}  // namespace cudalab::compile

@@ -1,0 +1,62 @@
+#include "framework/detectors/kernel/messages/scene.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "framework/support/text.hpp"
+
+namespace cudalab::detectors {
+namespace {
+
+std::string coordinates(std::uint64_t index, Dim3 shape) {
+  const std::uint64_t x = index % shape.x;
+  const std::uint64_t y = index / shape.x % shape.y;
+  if (shape.z > 1) return fmt::format("({}, {}, {})", x, y, index / shape.x / shape.y);
+  return shape.y > 1 ? fmt::format("({}, {})", x, y) : std::to_string(x);
+}
+
+std::string extent(Dim3 shape, std::string_view noun) {
+  if (shape.z > 1) return fmt::format("{}x{}x{} {}s", shape.x, shape.y, shape.z, noun);
+  return shape.y > 1 ? fmt::format("{}x{} {}s", shape.x, shape.y, noun) : counted(shape.x, noun);
+}
+
+}  // namespace
+
+std::string Scene::thread_name(std::uint64_t block_index, std::uint32_t thread) const {
+  return fmt::format("thread {} of block {}", coordinates(thread, block), coordinates(block_index, grid));
+}
+
+void Scene::locate(Finding& finding, ptx::Site site, std::string note) const {
+  add_new_location(finding, {line_of(site), std::move(note)});
+}
+
+Finding Scene::closed(Finding finding) const {
+  if (!launched_at.known()) return finding;
+  std::string note = fmt::format("launches {} of {}", extent(grid, "block"), extent(block, "thread"));
+  if (dynamic_shared_bytes != 0)
+    note += fmt::format(", with {} of shared memory", counted(dynamic_shared_bytes, "byte"));
+  finding.locations.push_back({launched_at, std::move(note)});
+  return finding;
+}
+
+std::string_view verb_for(ptx::AccessKind kind) {
+  if (kind == ptx::AccessKind::atomic) return "atomically updates";
+  return kind == ptx::AccessKind::load ? "reads" : "writes";
+}
+
+std::string element_at(std::int64_t offset, std::uint32_t width) {
+  const std::int64_t size = width;
+  if (size <= 1) return fmt::format("byte {}", offset);
+  const std::string bytes = fmt::format("bytes {}..{}", offset, offset + size - 1);
+  // A wider access is usually several elements that the compiler merged.
+  return size > 8 || offset % size != 0 ? bytes : fmt::format("index {} ({})", offset / size, bytes);
+}
+
+std::string object_name(const ptx::Object& object, ptx::Space space) {
+  const std::string_view kind = space == ptx::Space::shared ? "shared" : "local";
+  if (object.name.empty()) return fmt::format("a {} array", kind);
+  return fmt::format("the {} {} `{}`", kind, object.size == 0 || object.size > 8 ? "array" : "variable", object.name);
+}
+
+}  // namespace cudalab::detectors

@@ -1,0 +1,46 @@
+#include "framework/detectors/operations/trace_checks.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "framework/detectors/operations/analysis.hpp"
+
+namespace cudalab::detectors {
+namespace {
+
+/// A mistake that can cause others stands where it happened. The remaining warnings come last.
+bool can_be_a_cause(const Finding& finding) {
+  return severity_of(finding) != Severity::warning || finding.kind == FindingKind::unrecorded_event;
+}
+
+}  // namespace
+
+void check_trace(Trace& trace) {
+  struct Placed {
+    OpId place;
+    Finding finding;
+  };
+  std::vector<Placed> all;
+  const Analysis analysis(trace);
+  for (const auto check : {check_unrecorded_events, check_races, check_serialization, check_pageable_copies,
+                           check_timers, check_resources}) {
+    for (Finding& finding : check(analysis)) {
+      const OpId place = finding.operations.empty() ? analysis.size() : std::ranges::min(finding.operations);
+      all.push_back({place, std::move(finding)});
+    }
+  }
+  OpId reached = 0;
+  for (Finding& finding : std::exchange(trace.findings, {})) {
+    if (!finding.operations.empty()) reached = std::max(reached, finding.operations.front());
+    // Nothing can follow from the end of the run.
+    const bool ends_run = finding.kind == FindingKind::host_crash || finding.kind == FindingKind::timeout;
+    if (ends_run && finding.operations.empty()) reached = analysis.size();
+    all.push_back({reached, std::move(finding)});
+  }
+  std::stable_sort(all.begin(), all.end(), [](const Placed& a, const Placed& b) {
+    return std::pair(!can_be_a_cause(a.finding), a.place) < std::pair(!can_be_a_cause(b.finding), b.place);
+  });
+  for (Placed& placed : all) add_finding(trace.findings, std::move(placed.finding));
+}
+
+}  // namespace cudalab::detectors

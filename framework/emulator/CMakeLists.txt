@@ -1,0 +1,4 @@
+cudalab_library(emulator
+  USES cudalab_detectors cudalab_memory cudalab_protocol cudalab_ptx cudalab_sandbox cudalab_support cudalab_timing
+       cudalab_trace deps::cuda_headers deps::dw deps::fmt)
+cudalab_program(cudalab-emulator SOURCE main.cpp FOLDER libexec/cudalab USES cudalab_emulator)

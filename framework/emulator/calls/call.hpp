@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "framework/emulator/calls/failure.hpp"
+#include "framework/emulator/device.hpp"
+#include "framework/protocol/reader.hpp"
+
+namespace cudalab::emulator {
+
+/// One command that needs an answer, from when it arrives until it gets one.
+class Call {
+ public:
+  Call(Device& on, HostThread& by, Origin from);
+
+  /// Performs the request in an ApiCall's payload. A failure becomes the status and a finding.
+  void begin(std::uint32_t request, protocol::Bytes bytes);
+  /// Whether all that the call waits for is done.
+  bool can_finish();
+  void finish();
+
+  /// A new operation of this call, which is not yet in the journal.
+  Operation operation();
+  /// Spends the host time of an operation on the thread's own track, and records it.
+  OpId record(Operation operation);
+  /// Spends the host time of an operation for the device, and hands it to the scheduler.
+  TaskId issue(Operation operation, std::vector<Prerequisite> after, Work work);
+  /// Does that for a stream that is not capturing.
+  TaskId enqueue(Stream& stream, Work work, bool asynchronous = true);
+
+  /// The stream that the call works on. Fails the call if a capture forbids that.
+  Stream& stream(Handle handle);
+  /// Holds the answer until `tasks` are done, and then records a host_wait. `then` runs after that, unless it failed.
+  void wait(WaitKind kind, std::vector<TaskId> tasks, std::function<void(Call&)> then = {});
+  void wait_for_device(WaitKind kind, std::function<void(Call&)> then = {});
+  /// Holds the answer until the device is idle, and records nothing.
+  void drain(std::function<void(Call&)> then);
+
+  void answer_bytes(protocol::Bytes bytes) { answer.insert(answer.end(), bytes.begin(), bytes.end()); }
+  template <class Plain>
+  void answer_with(const Plain& plain) {
+    answer_bytes(protocol::bytes_of(plain));
+  }
+
+  Device& device;
+  HostThread& thread;
+  Origin origin;
+  std::string subject;              ///< What a failure's message calls the call.
+  protocol::Bytes request_bytes;    ///< The request and its payload, while it is being performed.
+  protocol::Reader payload;         ///< Likewise.
+  std::optional<ResourceId> event;  ///< That the call waits for or asks about.
+
+  cudaError_t status = cudaSuccess;
+  std::uint64_t value = 0;
+  std::vector<std::byte> answer;
+  bool delivers_output = false;  ///< What kernels have printed goes with the answer.
+
+ private:
+  void record_wait();
+  void report(CallFailure& failure, bool is_inquiry);
+
+  std::optional<std::uint32_t> issued_;
+  std::optional<WaitKind> wait_;
+  bool draining_ = false;
+  std::vector<TaskId> awaited_;
+  std::size_t known_done_ = 0;
+  std::function<void(Call&)> then_;
+};
+
+}  // namespace cudalab::emulator

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "framework/emulator/calls/call.hpp"
+#include "framework/protocol/requests.hpp"
+
+/// What each request does. Each throws CallFailure where the CUDA call fails.
+namespace cudalab::emulator {
+
+// device_calls.cpp
+void perform(Call& call, const protocol::Refuse& request);
+void perform(Call& call, const protocol::DescribeDevice& request);
+void perform(Call& call, const protocol::ResetDevice& request);
+void perform(Call& call, const protocol::SetHeapSize& request);
+void perform(Call& call, const protocol::FindKernel& request);
+void perform(Call& call, const protocol::FindVariable& request);
+void perform(Call& call, const protocol::AllowDynamicShared& request);
+void perform(Call& call, const protocol::CountResidentBlocks& request);
+void perform(Call& call, const protocol::Destroy& request);
+
+// memory_calls.cpp
+void perform(Call& call, const protocol::CountFreeMemory& request);
+void perform(Call& call, const protocol::Allocate& request);
+void perform(Call& call, const protocol::AllocateInStream& request);
+void perform(Call& call, const protocol::Free& request);
+void perform(Call& call, const protocol::FreeInStream& request);
+void perform(Call& call, const protocol::Register& request);
+void perform(Call& call, const protocol::Unregister& request);
+void perform(Call& call, const protocol::DescribePointer& request);
+void perform(Call& call, const protocol::AdviseManaged& request);
+void perform(Call& call, const protocol::CreatePool& request);
+void perform(Call& call, const protocol::DescribePool& request);
+
+// work_calls.cpp
+void perform(Call& call, const protocol::Launch& request);
+void perform(Call& call, const protocol::Copy& request);
+void perform(Call& call, const protocol::Fill& request);
+void perform(Call& call, const protocol::RunOnHost& request);
+void perform(Call& call, const protocol::RecordEvent& request);
+void perform(Call& call, const protocol::WaitEvent& request);
+void perform(Call& call, const protocol::Nest& request);
+
+// stream_calls.cpp
+void perform(Call& call, const protocol::CreateStream& request);
+void perform(Call& call, const protocol::DescribeStream& request);
+void perform(Call& call, const protocol::CreateEvent& request);
+void perform(Call& call, const protocol::WaitForDevice& request);
+void perform(Call& call, const protocol::WaitForStream& request);
+void perform(Call& call, const protocol::WaitForEvent& request);
+void perform(Call& call, const protocol::MeasureTime& request);
+
+// graph_calls.cpp
+void perform(Call& call, const protocol::BeginCapture& request);
+void perform(Call& call, const protocol::EndCapture& request);
+void perform(Call& call, const protocol::DescribeCapture& request);
+void perform(Call& call, const protocol::SetCaptureDependencies& request);
+void perform(Call& call, const protocol::ExchangeCaptureMode& request);
+void perform(Call& call, const protocol::CreateGraph& request);
+void perform(Call& call, const protocol::CloneGraph& request);
+void perform(Call& call, const protocol::FindInClone& request);
+void perform(Call& call, const protocol::ListNodes& request);
+void perform(Call& call, const protocol::ListEdges& request);
+void perform(Call& call, const protocol::EditEdges& request);
+void perform(Call& call, const protocol::DescribeNode& request);
+void perform(Call& call, const protocol::Instantiate& request);
+void perform(Call& call, const protocol::DescribeExec& request);
+void perform(Call& call, const protocol::UpdateExec& request);
+void perform(Call& call, const protocol::EnableNode& request);
+void perform(Call& call, const protocol::LaunchGraph& request);
+
+}  // namespace cudalab::emulator

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <driver_types.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "framework/emulator/calls/handles.hpp"
+#include "framework/emulator/gpu/scheduler.hpp"
+#include "framework/emulator/gpu/work.hpp"
+
+namespace cudalab::emulator {
+
+/// The nodes that something comes after, and why. Older nodes have smaller handles.
+using Edges = std::map<Handle, Reason>;
+
+/// What a node does, and where that came from.
+struct NodeWork {
+  Work work;
+  Origin origin;
+  std::optional<TrackId> track;    ///< The stream that it was captured from.
+  std::vector<std::byte> request;  ///< As the program sent it.
+};
+
+struct Node {
+  NodeWork content;
+  Handle graph = 0;
+  Edges after;
+  Handle cloned_from = 0;
+};
+
+struct Graph {
+  std::set<Handle> nodes;
+};
+
+/// A node of an executable graph.
+struct Step {
+  Handle node = 0;
+  NodeWork content;
+  std::vector<std::pair<std::size_t, Reason>> after;  ///< Earlier steps.
+  std::vector<Step> nested;
+  bool enabled = true;
+};
+
+struct GraphExec {
+  std::vector<Step> steps;
+  std::uint64_t flags = 0;
+  std::optional<TaskId> last_launch;
+};
+
+cudaGraphNodeType type_of(const Work& work);
+
+/// Graphs, their nodes, and the executable graphs made of them. Whatever is refused fails the call.
+class Graphs {
+ public:
+  explicit Graphs(Journal& journal)
+      : journal_(journal), graphs_(journal, ResourceKind::graph), execs_(journal, ResourceKind::graph_exec) {}
+
+  Handles<Graph>& graphs() { return graphs_; }
+  Handles<GraphExec>& execs() { return execs_; }
+  Node& node(Handle handle);
+
+  /// A nested graph is cloned, and the clone belongs to the node.
+  Handle add_node(Handle graph, NodeWork content, Edges after = {});
+  void replace_work(Handle handle, NodeWork content);
+  void destroy_node(Handle handle, const SourceLine& at);
+  void add_edges(Handle graph, const std::vector<protocol::GraphEdge>& edges);
+  void remove_edges(Handle graph, const std::vector<protocol::GraphEdge>& edges);
+
+  Handle clone(Handle graph, const Origin& origin, int depth = 0);
+  void destroy(Handle graph, const SourceLine& at);
+  /// `nodes` and all that they come after.
+  std::set<Handle> ancestry(const Edges& nodes) const;
+
+  /// The graph's nodes, each after those that it depends on.
+  std::vector<Step> steps_of(Handle graph, int depth = 0);
+  Step& step(Handle exec, Handle node);
+  void replace_step(Handle exec, Handle node, NodeWork content);
+  cudaGraphExecUpdateResult update(Handle exec, Handle graph);
+
+ private:
+  void adopt_nested(NodeWork& content, int depth);
+  void drop_nested(const NodeWork& content, const SourceLine& at);
+  Node& member(Handle graph, Handle handle);
+  void check_depth(int depth);
+
+  Journal& journal_;
+  Handles<Graph> graphs_;
+  Handles<GraphExec> execs_;
+  std::map<Handle, Node> nodes_;
+  Handle next_node_ = 0x7e'0000'0000;
+};
+
+}  // namespace cudalab::emulator

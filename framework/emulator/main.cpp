@@ -1,0 +1,51 @@
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <memory>
+
+#include "framework/emulator/server/server.hpp"
+#include "framework/emulator/server/source_map.hpp"
+#include "framework/sandbox/confine.hpp"
+#include "framework/sandbox/descriptor.hpp"
+#include "framework/support/files.hpp"
+
+namespace cudalab::emulator {
+namespace {
+
+Configuration read_configuration() {
+  Configuration configuration{protocol::decode_setup(sandbox::read_from_start(protocol::kSetupDescriptor))};
+  const protocol::Setup& setup = configuration.setup;
+  for (const std::string& path : setup.ptx) configuration.ptx.push_back(read_file(path));
+  configuration.profile = timing::load_profile(setup.profile);
+  configuration.locate = [map = std::make_shared<SourceMap>(setup.plugin, setup.own_files)](auto frames) {
+    const Place place = map->locate(frames);
+    return Origin{.at = place.at, .in_toolkit = place.in_toolkit};
+  };
+  configuration.shared_descriptor = protocol::kSharedDescriptor;
+  return configuration;
+}
+
+[[noreturn]] void run() {
+  Configuration configuration = read_configuration();
+  sandbox::confine_self({configuration.setup.plugin});
+  Emulator emulator(std::move(configuration));
+  serve(emulator, protocol::kSocketDescriptor);
+  close(protocol::kSocketDescriptor);
+  const std::string report = encode(emulator.finish());
+  sandbox::write_at(protocol::kReportDescriptor, 0, std::as_bytes(std::span(report)));
+  std::quick_exit(0);  // Taking a large trace apart would only cost time.
+}
+
+}  // namespace
+}  // namespace cudalab::emulator
+
+int main() {
+  try {
+    cudalab::emulator::run();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}

@@ -1,1 +1,0 @@
-cudalab_library(engine USES cudalab_plugin cudalab_protocol cudalab_sandbox cudalab_model cudalab_trace)

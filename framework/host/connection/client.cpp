@@ -1,0 +1,101 @@
+#include "framework/host/connection/client.hpp"
+
+#include <atomic>
+#include <thread>
+
+#include "framework/host/connection/connection.hpp"
+#include "framework/host/cuda/jobs.hpp"
+#include "framework/host/endless_loops.hpp"
+#include "framework/host/libc/heap.hpp"
+#include "framework/host/tracking/host_thread.hpp"
+#include "framework/host/tracking/ordering.hpp"
+
+namespace cudalab::host {
+namespace {
+
+/// Visits a byte of each page, so that a bad pointer faults here and not halfway through a frame.
+template <class Byte, class Visit>
+void for_each_page(std::span<Byte> bytes, Visit visit) {
+  constexpr std::size_t kSmallestPage = 4096;
+  for (std::size_t i = 0; i < bytes.size(); i += kSmallestPage) visit(bytes[i]);
+  if (!bytes.empty()) visit(bytes.back());
+}
+
+void check_readable(protocol::Bytes bytes) {
+  for_each_page(bytes, [](const volatile std::byte& byte) { [[maybe_unused]] const std::byte value = byte; });
+}
+
+void check_writable(std::span<std::byte> bytes) {
+  for_each_page(bytes, [](volatile std::byte& byte) {
+    const std::byte value = byte;
+    byte = value;
+  });
+}
+
+protocol::CommandHeader begin_command(protocol::Code code, protocol::SiteId site) {
+  HostThread& thread = this_thread();
+  settle_poll(thread);
+  report_progress(thread);
+  thread.has_news = true;
+  return {code, thread.id, site};
+}
+
+std::atomic<bool> doing_job = false;
+
+std::vector<std::byte> wait_for_job() {
+  const RuntimeScope scope;
+  return connection().next_job();
+}
+
+[[noreturn]] void do_jobs() {
+  HostThread& thread = begin_thread(protocol::kCallbackThread);
+  while (true) {
+    const std::vector<std::byte> job = wait_for_job();
+    // Callbacks share this thread, but only their streams order them.
+    thread.knowledge = {};
+    thread.has_news = true;
+    doing_job = true;
+    const std::vector<std::byte> result = do_job(job);
+    doing_job = false;
+    send(protocol::JobDone{}, result, 0);
+    const RuntimeScope scope;
+    connection().flush();
+  }
+}
+
+}  // namespace
+
+Answer ask_bytes(protocol::Code code, protocol::Bytes command, const Payload& payload, protocol::SiteId site) {
+  check_readable(payload.first);
+  check_readable(payload.second);
+  const std::optional<HeapOverrun> overrun = heap_overrun(payload.answer);
+  const Payload safe{payload.first, payload.second, overrun ? std::span<std::byte>() : payload.answer};
+  check_writable(safe.answer);
+  const RuntimeScope scope;
+  stop_if_overdue();
+  Answer answer = connection().ask(begin_command(code, site), command, safe);
+  if (answer.reply.status != 0) return answer;  // The call touched nothing, and has its own finding.
+  if (overrun) stop_for(*overrun, "writes");
+  for (const protocol::Bytes sent : {payload.first, payload.second}) {
+    if (const std::optional<HeapOverrun> overread = heap_overrun(sent)) stop_for(*overread, "reads");
+  }
+  return answer;
+}
+
+void send_bytes(protocol::Code code, protocol::Bytes command, protocol::Bytes payload, protocol::SiteId site) {
+  check_readable(payload);
+  const RuntimeScope scope;
+  connection().send(begin_command(code, site), {command, payload});
+}
+
+void start_callback_thread() {
+  static std::atomic<bool> started = false;
+  if (started.exchange(true)) return;
+  const RuntimeScope scope;
+  expect_other_threads();
+  std::thread(do_jobs).detach();
+}
+
+bool callback_in_progress() { return doing_job; }
+
+}  // namespace cudalab::host

@@ -1,0 +1,60 @@
+#include "framework/host/cuda/call.hpp"
+
+#include <string>
+#include <utility>
+
+#include "framework/protocol/error_names.hpp"
+
+namespace cudalab::host {
+namespace {
+
+thread_local bool null_stream_is_per_thread = false;
+
+}  // namespace
+
+Api::Api(std::string_view name, std::optional<protocol::SiteId> site) : site_(site) {
+  name.copy(command_.name.data(), command_.name.size());
+}
+
+Answer Api::ask_numbered(std::uint32_t request, const Payload& payload) {
+  if (!site_) site_ = current_site();
+  command_.request = request;
+  Answer answer = host::ask(command_, payload, *site_);
+  const auto status = static_cast<cudaError_t>(answer.reply.status);
+  not_ready_ = status == cudaErrorNotReady;
+  if (status != cudaSuccess && !not_ready_) throw ApiFailure(status);
+  return answer;
+}
+
+void Api::refuse(cudaError_t status, std::string_view reason) {
+  ask(protocol::Refuse{status}, protocol::text_bytes(reason));
+  throw ApiFailure(status);
+}
+
+void Api::check_device(int device) {
+  if (device == 0) return;
+  refuse(cudaErrorInvalidDevice, "there is no device " + std::to_string(device) + "; the only one is device 0");
+}
+
+cudaError_t& Api::last_error() {
+  thread_local cudaError_t error = cudaSuccess;
+  return error;
+}
+
+PerThreadDefault::PerThreadDefault() { null_stream_is_per_thread = true; }
+PerThreadDefault::~PerThreadDefault() { null_stream_is_per_thread = false; }
+
+Handle stream_handle(cudaStream_t stream) {
+  if (stream != nullptr) return number(stream);
+  return null_stream_is_per_thread ? protocol::kPerThreadStream : protocol::kLegacyStream;
+}
+
+extern "C" {
+
+cudaError_t cudaGetLastError() { return std::exchange(Api::last_error(), cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return Api::last_error(); }
+const char* cudaGetErrorName(cudaError_t error) { return protocol::error_name(error); }
+const char* cudaGetErrorString(cudaError_t error) { return protocol::error_text(error); }
+}
+
+}  // namespace cudalab::host

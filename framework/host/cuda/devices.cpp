@@ -1,0 +1,134 @@
+#include <array>
+#include <atomic>
+
+#include "framework/host/cuda/call.hpp"
+#include "framework/host/cuda/host_memory.hpp"
+#include "framework/host/cuda/pools.hpp"
+
+namespace cudalab::host {
+namespace {
+
+/// Settings that a program can read back. Only the heap's size changes what the emulator does.
+struct DeviceSettings {
+  DeviceSettings() { reset(); }
+
+  void reset() {
+    constexpr std::array<std::size_t, kLimitCount> kUsual{1024, 8'650'752, protocol::kUsualHeapBytes, 2, 2048, 64, 0};
+    for (std::size_t i = 0; i < kLimitCount; ++i) limits.at(i) = kUsual.at(i);
+    flags = 0;
+    cache = cudaFuncCachePreferNone;
+  }
+
+  static constexpr std::size_t kLimitCount = cudaLimitPersistingL2CacheSize + 1;
+  std::array<std::atomic<std::size_t>, kLimitCount> limits;
+  std::atomic<unsigned> flags;
+  std::atomic<cudaFuncCache> cache;
+};
+
+std::atomic<std::size_t>& device_limit(Api& api, cudaLimit limit) {
+  api.check(limit < DeviceSettings::kLimitCount, "there is no such limit", cudaErrorUnsupportedLimit);
+  return lasting<DeviceSettings>().limits.at(limit);
+}
+
+void set_device_flags(Api& api, unsigned flags) {
+  api.check((flags & ~cudaDeviceMask) == 0, "the flags are not those of a device");
+  lasting<DeviceSettings>().flags = flags;
+}
+
+template <class Value>
+cudaError_t give(std::string_view name, Value* result, Value value) {
+  return Api::run(name, [&](Api& api) { api.at(result) = value; });
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaGetDeviceCount(int* count) { return give(__func__, count, 1); }
+cudaError_t cudaGetDevice(int* device) { return give(__func__, device, 0); }
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) { return give(__func__, device, 0); }
+cudaError_t cudaDriverGetVersion(int* version) { return give(__func__, version, CUDART_VERSION); }
+cudaError_t cudaRuntimeGetVersion(int* version) { return give(__func__, version, CUDART_VERSION); }
+
+cudaError_t cudaSetDevice(int device) {
+  return Api::run(__func__, [&](Api& api) { api.check_device(device); });
+}
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+  return Api::run(__func__, [&](Api& api) {
+    api.check_device(device);
+    if ((flags & cudaInitDeviceFlagsAreValid) != 0) set_device_flags(api, device_flags);
+  });
+}
+
+cudaError_t cudaSetValidDevices(int* devices, int count) {
+  return Api::run(__func__, [&](Api& api) {
+    for (int i = 0; i < count; ++i) api.check_device((&api.at(devices))[i]);
+  });
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  return Api::run(__func__, [&](Api& api) { set_device_flags(api, flags); });
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+  return give(__func__, flags, lasting<DeviceSettings>().flags | cudaDeviceMapHost);
+}
+
+cudaError_t cudaDeviceSynchronize() { return forward(__func__, protocol::WaitForDevice{}); }
+
+cudaError_t cudaDeviceReset() {
+  return Api::run(__func__, [&](Api& api) {
+    unmap_host_memory(api.ask(protocol::ResetDevice{}).payload);
+    unshare_all_registered();
+    restore_default_pool();
+    lasting<DeviceSettings>().reset();
+  });
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
+  return Api::run(__func__, [&](Api& api) {
+    if (limit == cudaLimitMallocHeapSize) api.ask(protocol::SetHeapSize{value});
+    device_limit(api, limit) = value;
+  });
+}
+
+cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
+  return Api::run(__func__, [&](Api& api) { api.at(value) = device_limit(api, limit); });
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+  lasting<DeviceSettings>().cache = preference;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+  return give(__func__, preference, lasting<DeviceSettings>().cache.load());
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*banks*/) { return cudaSuccess; }
+
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return give(__func__, banks, cudaSharedMemBankSizeFourByte);
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  if (least) *least = 0;
+  if (greatest) *greatest = protocol::kGreatestPriority;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  return Api::run(__func__, [&](Api& api) {
+    api.check_device(device);
+    api.check_device(peer);
+    api.at(can) = 0;
+  });
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache() { return cudaSuccess; }
+cudaError_t cudaProfilerStart() { return cudaSuccess; }
+cudaError_t cudaProfilerStop() { return cudaSuccess; }
+}
+
+}  // namespace cudalab::host

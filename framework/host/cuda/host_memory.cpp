@@ -1,0 +1,148 @@
+#include "framework/host/cuda/host_memory.hpp"
+
+#include <sys/mman.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "framework/host/cuda/call.hpp"
+#include "framework/memory/address_space.hpp"
+#include "framework/protocol/host_commands.hpp"
+#include "framework/trace/finding.hpp"
+
+namespace cudalab::host {
+namespace {
+
+std::uint64_t system_page() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
+
+ByteRange pages_around(std::uint64_t address, std::uint64_t size) {
+  return {address & -system_page(), (address + size + system_page() - 1) & -system_page()};
+}
+
+void* checked_mapping(void* mapping) {
+  if (mapping == MAP_FAILED) {
+    ask(protocol::Stop{static_cast<std::uint64_t>(FindingKind::limit)},
+        {protocol::text_bytes("the program has more pieces of pinned, managed or registered memory than it can map\n"
+                              "use a few large buffers in place of many small ones")});
+  }
+  return mapping;
+}
+
+void* map_shared(void* where, ByteRange pages, int flags) {
+  return checked_mapping(mmap(where, pages.size(), PROT_READ | PROT_WRITE, MAP_SHARED | flags,
+                              shared_memory_descriptor(), static_cast<off_t>(pages.begin)));
+}
+
+/// Pages are replaced from a stack of our own, since the caller's may be among them.
+struct PageSwap {
+  ucontext_t caller{}, own{};
+  ByteRange pages;
+  void* replacement = nullptr;
+  void* result = nullptr;
+  std::array<std::byte, 256 << 10> stack;
+};
+
+struct Registrations {
+  std::mutex mutex;
+  std::map<std::uint64_t, std::uint64_t> ends;  ///< By address.
+};
+
+PageSwap page_swap;  // Under the lock of the Registrations.
+
+void copy_and_replace() {
+  const std::size_t size = page_swap.pages.size();
+  std::memcpy(page_swap.replacement, pointer(page_swap.pages.begin), size);
+  page_swap.result =
+      mremap(page_swap.replacement, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pointer(page_swap.pages.begin));
+}
+
+void replace_pages(ByteRange pages, bool shared) {
+  if (pages.begin >= pages.end || !is_mapped(pages.begin, pages.size())) return;
+  page_swap.pages = pages;
+  page_swap.replacement =
+      shared ? map_shared(nullptr, pages, 0)
+             : checked_mapping(mmap(nullptr, pages.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  getcontext(&page_swap.own);
+  page_swap.own.uc_stack = {page_swap.stack.data(), 0, page_swap.stack.size()};
+  page_swap.own.uc_link = &page_swap.caller;
+  makecontext(&page_swap.own, copy_and_replace, 0);
+  swapcontext(&page_swap.caller, &page_swap.own);
+  checked_mapping(page_swap.result);
+}
+
+/// Replaces the range's pages but those that another registration also needs. The first and the last hold the
+/// program's other data too, so they go by themselves, which leaves another thread the least time to write to them.
+void replace_own_pages(const Registrations& others, ByteRange range, bool shared) {
+  ByteRange pages = pages_around(range.begin, range.size());
+  const auto next = others.ends.lower_bound(range.begin);
+  if (next != others.ends.begin() && std::prev(next)->second > pages.begin) pages.begin += system_page();
+  if (next != others.ends.end() && next->first < pages.end) pages.end -= system_page();
+  if (pages.begin >= pages.end) return;
+  const std::uint64_t second = pages.begin + system_page(), last = std::max(second, pages.end - system_page());
+  for (const ByteRange part : {ByteRange{pages.begin, second}, {second, last}, {last, pages.end}}) {
+    replace_pages(part, shared);
+  }
+}
+
+void unshare_entry(Registrations& registrations, std::uint64_t address) {
+  const auto entry = registrations.ends.extract(address);
+  if (!entry) return;
+  unwatch(address);
+  replace_own_pages(registrations, {address, entry.mapped()}, false);
+}
+
+}  // namespace
+
+void map_host_memory(std::uint64_t address, std::uint64_t size) {
+  const ByteRange pages = pages_around(address, size);
+  if (size > 0) map_shared(pointer(pages.begin), pages, MAP_FIXED);
+}
+
+void unmap_host_memory(protocol::Bytes ranges) {
+  for (const ByteRange pages : protocol::Reader(ranges).take_all<ByteRange>()) {
+    if (pages.size() == 0) continue;
+    checked_mapping(mmap(pointer(pages.begin), pages.size(), PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0));
+  }
+}
+
+void share_registered(std::uint64_t address, std::uint64_t size) {
+  auto& registrations = lasting<Registrations>();
+  const std::lock_guard held(registrations.mutex);
+  replace_own_pages(registrations, {address, address + size}, true);
+  registrations.ends[address] = address + size;
+  watch(address, size);
+}
+
+void unshare_registered(std::uint64_t address) {
+  auto& registrations = lasting<Registrations>();
+  const std::lock_guard held(registrations.mutex);
+  unshare_entry(registrations, address);
+}
+
+void unshare_all_registered() {
+  auto& registrations = lasting<Registrations>();
+  const std::lock_guard held(registrations.mutex);
+  while (!registrations.ends.empty()) unshare_entry(registrations, registrations.ends.begin()->first);
+}
+
+bool is_pageable(std::uint64_t address) {
+  if (address >= memory::kDeviceWindow.begin && address < memory::kHostWindow.end) return false;
+  auto& registrations = lasting<Registrations>();
+  const std::lock_guard held(registrations.mutex);
+  const auto next = registrations.ends.upper_bound(address);
+  return next == registrations.ends.begin() || std::prev(next)->second <= address;
+}
+
+// With MS_ASYNC, Linux does nothing but check the range.
+bool is_mapped(std::uint64_t address, std::uint64_t size) {
+  if (address > protocol::kSharedFileBytes || size > protocol::kSharedFileBytes) return false;
+  const ByteRange pages = pages_around(address, size);
+  return msync(pointer(pages.begin), pages.size(), MS_ASYNC) == 0;
+}
+
+}  // namespace cudalab::host

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "framework/protocol/frame.hpp"
+
+/// The memory that this process shares with the emulator.
+namespace cudalab::host {
+
+/// Maps pinned or managed memory that the emulator has just made, over the reserved host window.
+void map_host_memory(std::uint64_t address, std::uint64_t size);
+/// Takes a row of ByteRanges, as the emulator answers a release.
+void unmap_host_memory(protocol::Bytes ranges);
+
+/// Moves the pages of registered memory into the shared file, and back. Their address and contents stay.
+void share_registered(std::uint64_t address, std::uint64_t size);
+void unshare_registered(std::uint64_t address);
+void unshare_all_registered();
+
+/// Whether the emulator cannot reach the address by itself.
+bool is_pageable(std::uint64_t address);
+/// Whether all of the range is mapped in this process.
+bool is_mapped(std::uint64_t address, std::uint64_t size);
+
+}  // namespace cudalab::host

@@ -1,0 +1,112 @@
+#include "framework/host/cuda/symbols.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "framework/host/cuda/host_memory.hpp"
+
+namespace cudalab::host {
+namespace {
+
+struct Registered {
+  std::uint64_t module = 0;
+  const char* symbol = nullptr;
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::uint64_t modules = 0;
+  std::map<const void*, Registered> functions, variables;
+  std::map<const void*, KnownKernel> kernels;
+};
+
+/// The handle that nvcc's code holds for a module is its number, plus one.
+Registered registered_in(void** module, const char* symbol) { return {number(module) - 1, symbol}; }
+
+void remember(std::map<const void*, Registered> Registry::*table, const void* address, Registered entry) {
+  auto& registry = lasting<Registry>();
+  const std::lock_guard held(registry.mutex);
+  (registry.*table).emplace(address, entry);
+}
+
+template <class Entry>
+const Entry* look_up(std::map<const void*, Entry> Registry::*table, const void* address) {
+  auto& registry = lasting<Registry>();
+  const std::lock_guard held(registry.mutex);
+  const auto found = (registry.*table).find(address);
+  return found == (registry.*table).end() ? nullptr : &found->second;
+}
+
+KnownKernel ask_for_kernel(Api& api, const void* function) {
+  const Registered* entry = look_up(&Registry::functions, function);
+  api.check(entry != nullptr, "the function is not a __global__ one", cudaErrorInvalidResourceHandle);
+  const Answer answer = api.ask(protocol::FindKernel{entry->module}, protocol::text_bytes(entry->symbol));
+  protocol::Reader reader(answer.payload);
+  const auto description = reader.take<protocol::KernelDescription>();
+  return {entry->symbol, answer.reply.value, description, reader.take_all<protocol::ParameterPlace>()};
+}
+
+protocol::PointerDescription ask_for_variable(Api& api, Registered entry) {
+  return api.describe<protocol::PointerDescription>(protocol::FindVariable{entry.module},
+                                                    protocol::text_bytes(entry.symbol));
+}
+
+}  // namespace
+
+const KnownKernel& find_kernel(Api& api, const void* function) {
+  if (const KnownKernel* known = look_up(&Registry::kernels, function)) return *known;
+  KnownKernel kernel = ask_for_kernel(api, function);
+  auto& registry = lasting<Registry>();
+  const std::lock_guard held(registry.mutex);
+  return registry.kernels.emplace(function, std::move(kernel)).first->second;
+}
+
+protocol::KernelDescription describe_kernel(Api& api, const void* function) {
+  return ask_for_kernel(api, function).description;
+}
+
+protocol::PointerDescription find_variable(Api& api, const void* symbol) {
+  const Registered* entry = look_up(&Registry::variables, symbol);
+  api.check(entry != nullptr,
+            "the symbol is no __device__ or __constant__ variable; pass the variable itself, with no & or quotes",
+            cudaErrorInvalidSymbol);
+  return ask_for_variable(api, *entry);
+}
+
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* /*binary*/) {
+  auto& registry = lasting<Registry>();
+  const std::lock_guard held(registry.mutex);
+  return pointer<void**>(++registry.modules);
+}
+
+void __cudaRegisterFatBinaryEnd(void** /*module*/) {}
+void __cudaUnregisterFatBinary(void** /*module*/) {}
+char __cudaInitModule(void** /*module*/) { return 1; }
+
+void __cudaRegisterFunction(void** module, const char* function, char* /*device_function*/, const char* symbol,
+                            int /*thread_limit*/, uint3* /*thread*/, uint3* /*block*/, dim3* /*block_size*/,
+                            dim3* /*grid_size*/, int* /*warp_size*/) {
+  remember(&Registry::functions, function, registered_in(module, symbol));
+}
+
+void __cudaRegisterVar(void** module, char* variable, char* /*device_address*/, const char* symbol, int /*external*/,
+                       std::size_t /*size*/, int /*constant*/, int /*global*/) {
+  remember(&Registry::variables, variable, registered_in(module, symbol));
+}
+
+/// Host code reaches a __managed__ variable through the pointer at `variable`.
+void __cudaRegisterManagedVar(void** module, void** variable, char* /*device_address*/, const char* symbol,
+                              int /*external*/, std::size_t /*size*/, int /*constant*/, int /*global*/) {
+  const Registered entry = registered_in(module, symbol);
+  Api::run("cudaGetSymbolAddress", [&](Api& api) {
+    const protocol::PointerDescription place = ask_for_variable(api, entry);
+    map_host_memory(place.address, place.size);
+    *variable = pointer(place.address);
+    remember(&Registry::variables, *variable, entry);
+  });
+}
+}
+
+}  // namespace cudalab::host

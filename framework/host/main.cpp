@@ -1,0 +1,115 @@
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+#include "framework/host/connection/client.hpp"
+#include "framework/host/cuda/host_memory.hpp"
+#include "framework/host/process.hpp"
+#include "framework/protocol/host_commands.hpp"
+#include "framework/protocol/plugin/call.hpp"
+#include "framework/protocol/plugin/loader.hpp"
+
+namespace cudalab::host {
+namespace {
+
+using namespace protocol;
+
+class EmulatedBackend : public Backend {
+ public:
+  void* provide(const CallArgument& array) override {
+    if (array.memory == MemoryKind::pageable) {
+      void* copy = guarded_copy(array.contents);
+      name_guarded_array(array.name, {static_cast<std::byte*>(copy), array.contents.size()}, kGuardBytes);
+      return copy;
+    }
+    const bool on_device = array.memory == MemoryKind::device;
+    const Provide command{static_cast<std::uint32_t>(array.memory), array.written, array.contents.size(),
+                          array.name.size()};
+    const Payload payload{std::as_bytes(std::span(array.name)), on_device ? Bytes(array.contents) : Bytes()};
+    auto* address = reinterpret_cast<std::byte*>(ask(command, payload, 0).reply.value);
+    if (!on_device && !array.contents.empty()) {
+      map_host_memory(reinterpret_cast<std::uintptr_t>(address), array.contents.size());
+      std::copy(array.contents.begin(), array.contents.end(), address);
+    }
+    return address;
+  }
+
+  void fetch(const CallArgument& array, const void* address) override {
+    const auto number = reinterpret_cast<std::uintptr_t>(address);
+    if (array.memory == MemoryKind::pageable) {
+      std::copy_n(static_cast<const std::byte*>(address), array.contents.size(), array.contents.begin());
+      return;
+    }
+    // The file gives the bytes sooner than the socket, and unlike the mapping it outlives a mistaken free.
+    const bool read =
+        array.memory != MemoryKind::device && pread(kLoaderSharedFile, array.contents.data(), array.contents.size(),
+                                                    static_cast<off_t>(number)) == std::ssize(array.contents);
+    if (!read) ask(Fetch{number}, {.answer = array.contents}, 0);
+  }
+
+  void hook(std::string_view name) override {
+    send(Mark{}, std::as_bytes(std::span(name)));
+    send(Elapse{std::uint64_t{kHookMicroseconds} * 1000}, {}, 0);
+  }
+};
+
+/// Runs the plugin's static initialisers, which register its kernels.
+void* load(const char* plugin) {
+  void* handle = dlopen(plugin, RTLD_NOW);
+  if (handle == nullptr) {
+    const std::string cause = dlerror();
+    const std::string prefix = std::string(plugin) + ": ";
+    stop(FindingKind::host_crash,
+         "the program could not be loaded: " + cause.substr(cause.starts_with(prefix) ? prefix.size() : 0));
+  }
+  return handle;
+}
+
+template <class Function>
+Function function_of(void* plugin, std::string_view name) {
+  void* address = dlsym(plugin, std::string(name).c_str());
+  if (address == nullptr) stop(FindingKind::host_crash, "the program has no `" + std::string(name) + "`");
+  return reinterpret_cast<Function>(address);
+}
+
+[[noreturn]] void run_lab(const char* plugin) {
+  const MappedCallFile file(kLoaderCallFile);
+  close(kLoaderCallFile);
+  const auto entry = function_of<Entry>(load(plugin), kEntryName);
+  EmulatedBackend backend;
+  const Call call(file, backend);
+  send(BeginCall{}, {}, 0);
+  call.invoke(entry);
+  ask(EndCall{}, {}, 0);
+  call.hand_back();
+  std::exit(0);  // Leaves the arguments in place for the program's destructors and threads.
+}
+
+}  // namespace
+}  // namespace cudalab::host
+
+// An exception of the program's must find no handler here: it is reported from where it was thrown.
+int main(int count, char** words) {  // NOLINT(bugprone-exception-escape)
+  using namespace cudalab::host;
+  enum Word { plugin_file = 1, run_seconds, threads, mode, program_name };
+  if (count <= program_name) {
+    std::fputs("cudalab-host is a part of cudalab, which starts it\n", stderr);
+    return 2;
+  }
+  start({.socket = kLoaderSocket,
+         .shared_file = kLoaderSharedFile,
+         .plugin = words[plugin_file],
+         .run_seconds = std::strtoull(words[run_seconds], nullptr, 10),
+         .threads = std::strtoull(words[threads], nullptr, 10)});
+  if (words[mode] == kLabMode) run_lab(words[plugin_file]);
+  program_invocation_name = program_invocation_short_name = words[program_name];
+  const auto program = function_of<int (*)(int, char**, char**)>(load(words[plugin_file]), "main");
+  const int status = program(count - program_name, words + program_name, environ);
+  note_return_from_main();
+  return status;
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "framework/trace/finding.hpp"
+
+/// The student's process as its loader sees it.
+namespace cudalab::host {
+
+struct Setting {
+  int socket = -1;
+  int shared_file = -1;
+  const char* plugin = "";  ///< The path that will be given to dlopen.
+  std::uint64_t run_seconds = 0;
+  std::uint64_t threads = 0;
+};
+
+/// Connects, and from here on reports how the process ends. Call it once, before loading the plugin.
+void start(const Setting& setting);
+const Setting& setting();
+
+/// Unlike one that called exit, a program whose main returned has had its chance to clean up, whatever its status.
+void note_return_from_main();
+
+/// Ends the run with a finding at the current line. `text` is the message, then optionally a newline and the help.
+[[noreturn]] void stop(FindingKind kind, std::string_view text);
+
+/// Lets a crash within `guard_bytes` of the array name it.
+void name_guarded_array(std::string_view name, std::span<const std::byte> array, std::size_t guard_bytes);
+
+}  // namespace cudalab::host

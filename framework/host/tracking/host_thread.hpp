@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "framework/host/tracking/records/call_tree.hpp"
+#include "framework/host/tracking/records/handovers.hpp"
+#include "framework/protocol/host_commands.hpp"
+#include "framework/trace/operation.hpp"
+
+namespace cudalab::host {
+
+/// What a thread has done that the emulator has not yet been told, and what it knows of other threads.
+struct HostThread {
+  protocol::ThreadId id = protocol::kMainThread;
+  CallTree calls;
+  std::vector<std::pair<CallNode*, AccessMode>> touched;  ///< The footprints that are not empty.
+  std::uint64_t slept_ns = 0;
+  std::vector<ByteRange> registered;  ///< Its copy of the registered ranges.
+  std::uint64_t registry_version = 0;
+
+  Knowledge knowledge;
+  bool has_news = true;  ///< It has sent a command since its last milestone.
+  /// Read as volatile. The hook comes before the read, so the hand-over is looked at again afterwards.
+  std::uint64_t polled = 0;
+  bool polled_is_lock = false;                ///< It is a mutex, under which nothing that is recorded has happened yet.
+  bool fenced = false;                        ///< It has passed a release fence.
+  std::vector<const void*> relaxed_reads;     ///< The latest few, for an acquire fence.
+  std::vector<const void*> held_for_writing;  ///< Reader-writer locks.
+
+  std::uint64_t stack_top = 0;
+  std::array<std::byte, 1 << 17> signal_stack;
+};
+
+/// What the compiler's hooks use on every call and access. It needs no construction.
+struct ThreadLocalState {
+  struct Frame {
+    std::uint64_t return_address;
+    CallNode* node;  ///< Null until needed.
+  };
+  static constexpr std::uint32_t kMostFrames = 1024;
+
+  std::uint64_t work;  ///< Memory accesses since the last report.
+  std::uint32_t depth;
+  bool in_runtime;
+  HostThread* thread;
+  std::array<Frame, kMostFrames> frames;  ///< The outermost of the instrumented calls in progress.
+};
+inline constinit thread_local ThreadLocalState thread_local_state{};
+
+/// While one lives, the library functions that we replace pass this thread's calls straight on.
+class RuntimeScope {
+ public:
+  RuntimeScope() : outer_(std::exchange(thread_local_state.in_runtime, true)) {}
+  RuntimeScope(const RuntimeScope&) = delete;
+  RuntimeScope& operator=(const RuntimeScope&) = delete;
+  ~RuntimeScope() { thread_local_state.in_runtime = outer_; }
+
+ private:
+  bool outer_;
+};
+
+protocol::ThreadId new_thread_id();
+/// Starts following the calling thread, until it ends.
+HostThread& begin_thread(protocol::ThreadId id);
+/// Takes in a thread that the C library started by itself.
+HostThread& adopt_thread();
+
+inline HostThread& this_thread() {
+  return thread_local_state.thread != nullptr ? *thread_local_state.thread : adopt_thread();
+}
+
+/// The program's threads that have been started and have not ended, the main one included.
+std::uint64_t running_threads();
+/// Counts a thread, and tells the emulator. Sent by its parent, so that a join never looks like a deadlock.
+void announce_thread(protocol::ThreadId id);
+void announce_thread_end(protocol::ThreadId id);
+
+/// Whether the callback thread is doing a job.
+bool callback_in_progress();
+
+/// Tells the emulator at once whether the calling thread waits for another.
+void report_state(protocol::ThreadState::State state, protocol::SiteId site = 0);
+
+/// Adds the thread's footprints and time to the batch.
+void report_progress(HostThread& thread);
+/// The modelled time that report_progress would send.
+std::uint64_t unreported_ns(const HostThread& thread);
+
+}  // namespace cudalab::host

@@ -1,0 +1,109 @@
+#include "framework/host/tracking/sites.hpp"
+
+#include <link.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include "framework/host/connection/client.hpp"
+#include "framework/host/connection/connection.hpp"
+#include "framework/host/process.hpp"
+
+namespace cudalab::host {
+namespace {
+
+ByteRange plugin_addresses;
+
+int note_if_plugin(dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
+  if (std::string_view(object->dlpi_name) != setting().plugin) return 0;
+  std::uint64_t size = 0;
+  for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+    size = std::max<std::uint64_t>(size, segment.p_vaddr + segment.p_memsz);
+  }
+  plugin_addresses = {object->dlpi_addr, object->dlpi_addr + size};
+  return 1;
+}
+
+void push_if_in_plugin(Stack& stack, std::uint64_t address) {
+  if (in_plugin(address) && stack.size < stack.frames.size()) {
+    stack.frames[stack.size++] = address - plugin_addresses.begin;
+  }
+}
+
+/// Gives `visit` each return address, innermost first, while it returns true.
+template <class Visit>
+void unwind(Visit visit) {
+  const auto step = [](_Unwind_Context* context, void* argument) {
+    int interrupted = 0;  // Then the address is the instruction's own, and not the next one's.
+    const std::uint64_t address = _Unwind_GetIPInfo(context, &interrupted);
+    return (*static_cast<Visit*>(argument))(address + interrupted) ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(step, &visit);
+}
+
+std::span<ThreadLocalState::Frame> live_frames() {
+  return std::span(thread_local_state.frames).first(std::min(thread_local_state.depth, ThreadLocalState::kMostFrames));
+}
+
+}  // namespace
+
+bool in_plugin(std::uint64_t address) {
+  // The plugin's initialisers call us before dlopen has returned, so the loader cannot say where it lies.
+  if (plugin_addresses.end == 0) dl_iterate_phdr(note_if_plugin, nullptr);
+  return address - plugin_addresses.begin < plugin_addresses.size();
+}
+
+Stack unwound_stack() {
+  Stack stack;
+  unwind([&](std::uint64_t address) {
+    push_if_in_plugin(stack, address);
+    return stack.size < stack.frames.size();
+  });
+  return stack;
+}
+
+Stack shadow_stack() {
+  Stack stack;
+  const auto frames = live_frames();
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) push_if_in_plugin(stack, frame->return_address);
+  return stack;
+}
+
+CallNode* resolve_frames(HostThread& thread) {
+  const auto frames = live_frames();
+  std::size_t known = frames.size();
+  while (known > 0 && frames[known - 1].node == nullptr) --known;
+  CallNode* node = known > 0 ? frames[known - 1].node : nullptr;
+  for (ThreadLocalState::Frame& frame : frames.subspan(known)) {
+    node = frame.node = &thread.calls.callee(node, frame.return_address);
+  }
+  return node;
+}
+
+std::uint64_t plugin_return_address() {
+  std::uint64_t found = 0;
+  unwind([&](std::uint64_t address) {
+    if (in_plugin(address)) found = address;
+    return found == 0;
+  });
+  return found;
+}
+
+protocol::SiteId site_of(CallNode& node) {
+  if (node.site == 0) {
+    Stack stack;
+    for (const std::uint64_t address : node.frames()) push_if_in_plugin(stack, address);
+    node.site = connection().define_site(this_thread().id, stack.span());
+  }
+  return node.site;
+}
+
+protocol::SiteId current_site() {
+  const RuntimeScope scope;
+  HostThread& thread = this_thread();
+  return site_of(thread.calls.callee(resolve_frames(thread), plugin_return_address()));
+}
+
+}  // namespace cudalab::host

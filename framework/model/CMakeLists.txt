@@ -1,1 +1,0 @@
-cudalab_library(model USES cudalab_support cudalab_trace cudalab_yaml)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "framework/trace/buffer.hpp"
+
+namespace cudalab::protocol {
+
+enum class ArgumentKind : std::uint8_t {
+  scalar,
+  array,
+  hook,  ///< A `void (*)()` of ours that does a little host work, and leaves a mark in the trace.
+};
+
+/// One argument of a lab's function. The glue gets a pointer to each one's value.
+struct Argument {
+  std::string name;
+  ArgumentKind kind = ArgumentKind::scalar;
+  MemoryKind memory = MemoryKind::pinned;  ///< Of an array: pageable, pinned, managed or device.
+  std::vector<std::byte> bytes;            ///< The value, or the array's contents: poison for an output.
+  bool written = true;                     ///< False for an output, which in device memory then counts as unwritten.
+};
+
+}  // namespace cudalab::protocol

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+/// How the engine starts the student's process:
+///
+///     cudalab-host PLUGIN RUN_SECONDS THREADS lab|program NAME [ARGUMENT...]
+///
+/// From NAME on, the words are the program's own.
+namespace cudalab::protocol {
+
+inline constexpr std::string_view kLoaderProgram = "cudalab-host";
+inline constexpr std::string_view kLabMode = "lab";
+inline constexpr std::string_view kProgramMode = "program";
+
+/// High numbers, so that the program's own files get those that they would get without us.
+inline constexpr int kLoaderSocket = 61;
+inline constexpr int kLoaderSharedFile = 62;
+inline constexpr int kLoaderCallFile = 63;  ///< For a lab only.
+
+}  // namespace cudalab::protocol

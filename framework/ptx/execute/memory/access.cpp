@@ -1,0 +1,147 @@
+#include "framework/ptx/execute/memory/access.hpp"
+
+#include <bit>
+
+#include "framework/ptx/execute/unwritten.hpp"
+#include "framework/ptx/lower/addresses.hpp"
+#include "framework/ptx/vector_width.hpp"
+
+namespace cudalab::ptx {
+namespace {
+
+struct Fit {
+  bool inside = false;
+  bool contiguous = false;
+};
+
+template <class Math, class Value>
+constexpr std::array<Math, kWarpSize> lane_values(Value value) {
+  std::array<Math, kWarpSize> values{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) values[lane] = value(lane);
+  return values;
+}
+
+// The compiler vectorises a load from this better than it does arithmetic on the lane's number.
+template <class Math>
+constexpr auto kLaneNumber = lane_values<Math>([](unsigned lane) { return lane; });
+
+/// The generic address that a lane names.
+std::uint64_t address_of(const Warp& warp, const Instruction& instruction, unsigned lane) {
+  const std::uint64_t sum = warp.registers.get(instruction.sources[0], lane) + instruction.memory.displacement;
+  return instruction.memory.shared ? address::kShared + static_cast<std::uint32_t>(sum) : sum;
+}
+
+/// The bytes up to the last that counts.
+unsigned reach_of(const MemoryOperation& memory) { return std::bit_width(memory.used_bytes); }
+
+/// Tests all lanes at once, in arithmetic as wide as the address space.
+template <class Word, class Math>
+[[gnu::always_inline]] inline Fit fit_lanes(const Word* __restrict addresses, const MemoryOperation& memory,
+                                            const Region& region, LaneMask lanes, std::uint64_t* __restrict offsets) {
+  constexpr Math kTopBit = Math{1} << (8 * sizeof(Math) - 1), kStrayBit = kTopBit / 2;
+  const Math displacement = memory.displacement, base = region.base, begin = region.begin, width = memory.width;
+  const Math last = region.end - region.begin - reach_of(memory);
+  const Math first = addresses[0];
+  const unsigned width_bits = std::countr_zero(memory.width);
+  Math flaws = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const Math address = Math(addresses[lane]) + displacement, inside = address - base - begin;
+    const Math faults = ((inside | (last - inside)) & kTopBit) | (address & (width - 1));
+    const Math active = -Math((lanes & kLaneBits<Math>[lane]) != 0);
+    const Math strays = -Math(Math(addresses[lane]) - first != kLaneNumber<Math>[lane] << width_bits);
+    flaws |= (faults & active) | (strays & kStrayBit);
+    offsets[lane] = Math(address - base);
+  }
+  return {(flaws & ~kStrayBit) == 0, flaws == 0 && lanes == kAllLanes};
+}
+
+CUDALAB_EVERY_VECTOR_WIDTH Fit fit_warp(const Warp& warp, const Instruction& instruction, const Region& region,
+                                        LaneMask lanes, std::uint64_t* offsets) {
+  const Register& base = instruction.sources[0];
+  const MemoryOperation& memory = instruction.memory;
+  const auto* narrow = warp.registers.lanes<std::uint32_t>(base);
+  const auto* wide = warp.registers.lanes<std::uint64_t>(base);
+  if (base.storage == Storage::narrow) {
+    return memory.shared ? fit_lanes<std::uint32_t, std::uint32_t>(narrow, memory, region, lanes, offsets) : Fit{};
+  }
+  return memory.shared ? fit_lanes<std::uint64_t, std::uint32_t>(wide, memory, region, lanes, offsets)
+                       : fit_lanes<std::uint64_t, std::uint64_t>(wide, memory, region, lanes, offsets);
+}
+
+bool perform(LaneAccess&& access, std::uint64_t* offsets) {
+  if (access.region.space == Space::local) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) offsets[lane] += lane * access.region.lane_stride;
+    access.contiguous = false;
+    access.context.sites[access.instruction.site].local_requests += !access.memory().parameter;
+  }
+  if (access.instruction.op == Op::atomic) {
+    combine_marks(access);
+    return combine_values(access);
+  }
+  if (access.instruction.op == Op::load) {
+    load_values(access);
+    load_marks(access);
+  } else {
+    store_values(access);
+    store_marks(access);
+  }
+  return false;
+}
+
+/// The access is skipped, and reads zeros. The toolkit reads past its ranges and discards what it gets, so there the
+/// fault waits for a use of the value.
+void skip_stray_access(Context& context, Warp& warp, const Instruction& instruction, unsigned lane,
+                       const Fault& fault) {
+  const bool deferred = instruction.op == Op::load && instruction.in_toolkit &&
+                        fault.kind == FaultKind::out_of_bounds && fault.space == Space::global;
+  if (!deferred) context.announce(fault);
+  const Mark mark =
+      deferred ? computed_from(context, warp, instruction.site, lane, origin_mark(context, fault)) : kWritten;
+  for (const Register& result : instruction.destinations) {
+    warp.registers.set(result, lane, 0);
+    warp.taints.set(result, lane, {~0ULL, mark});
+  }
+}
+
+/// For lanes in several regions, or in none.
+bool access_by_lane(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const MemoryOperation& memory = instruction.memory;
+  bool changed = false;
+  while (lanes != 0) {
+    const unsigned first = first_lane(lanes);
+    const std::uint64_t first_address = address_of(warp, instruction, first);
+    const Region region = region_of(context, warp, instruction.site, first_address);
+    const auto fits = [&](std::uint64_t at) { return at % memory.width == 0 && region.holds(at, reach_of(memory)); };
+    if (!fits(first_address)) {
+      skip_stray_access(context, warp, instruction, first,
+                        judge_stray_access(context, warp, instruction, first, region, first_address));
+      lanes &= lanes - 1;
+      continue;
+    }
+    std::array<std::uint64_t, kWarpSize> offsets{};
+    LaneMask together = 0;
+    for_each_lane(lanes, [&](unsigned lane) {
+      const std::uint64_t at = address_of(warp, instruction, lane);
+      together |= LaneMask{fits(at)} << lane;
+      offsets[lane] = at - region.base;
+    });
+    changed |= perform({context, warp, instruction, region, together, false, offsets.data()}, offsets.data());
+    lanes &= ~together;
+  }
+  return changed;
+}
+
+}  // namespace
+
+bool access_memory(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  if (warp.taints.any()) check_written(context, warp, instruction, instruction.sources[0], lanes);
+  const std::uint64_t first = address_of(warp, instruction, first_lane(lanes));
+  const Region region = region_of(context, warp, instruction.site, first);
+  alignas(64) std::uint64_t offsets[kWarpSize];
+  const Fit fit =
+      region.holds(first, reach_of(instruction.memory)) ? fit_warp(warp, instruction, region, lanes, offsets) : Fit{};
+  if (!fit.inside) return access_by_lane(context, warp, instruction, lanes);
+  return perform({context, warp, instruction, region, lanes, fit.contiguous, offsets}, offsets);
+}
+
+}  // namespace cudalab::ptx

@@ -1,0 +1,120 @@
+#include "framework/ptx/execute/memory/regions.hpp"
+
+#include "framework/ptx/lower/addresses.hpp"
+
+namespace cudalab::ptx {
+namespace {
+
+/// Hardware maps memory in pages of this size, so it lets a shorter overrun pass.
+constexpr std::uint64_t kDevicePageBytes = 2 << 20;
+
+Region shared_region(const Context& context, Block& block, std::uint32_t at) {
+  const std::uint32_t number = address::shared_object(at);
+  if (number >= context.shared_objects.size()) return {.space = Space::shared};
+  const Object& object = context.shared_objects[number];
+  return {.space = Space::shared,
+          .base = address::kShared + address::shared(number, 0),
+          .begin = object.offset,
+          .end = object.offset + object.size,
+          .contents = block.shared.bytes.data(),
+          .marks = block.shared.marks.data(),
+          .unwritten = &block.unwritten[number],
+          .object = &object};
+}
+
+Region local_region(const Context& context, Stacks& stacks, std::uint64_t at) {
+  const std::uint32_t number = address::local_object(at);
+  if (number >= context.program.local_objects.size()) return {.space = Space::local};
+  const Object& object = context.program.local_objects[number];
+  const std::uint64_t start = address::local_start(at);
+  return {.space = Space::local,
+          .base = at - address::local_offset(at),
+          .begin = start,
+          .end = std::min<std::uint64_t>(start + object.size, stacks.stride),
+          .lane_stride = stacks.stride,
+          .contents = stacks.memory.bytes.data(),
+          .marks = stacks.memory.marks.data(),
+          .object = &object};
+}
+
+Region allocation_region(memory::Allocation* allocation) {
+  if (!allocation) return {};
+  const Buffer& buffer = allocation->buffer;
+  return {.space = buffer.kind == MemoryKind::constant ? Space::constant : Space::global,
+          .base = buffer.address,
+          .end = buffer.size,
+          .contents = allocation->data,
+          .allocation = allocation};
+}
+
+/// The allocation whose start an unsigned index just missed, by wrapping round to nearly 2^32 elements.
+memory::Allocation* missed_by_wrapping(memory::AddressSpace& memory, std::uint64_t address,
+                                       std::uint64_t element_bytes) {
+  constexpr std::uint64_t kFurthestMiss = 128 << 10;
+  const std::uint64_t meant = address - (element_bytes << 32);
+  memory::Allocation* const allocation = memory.nearest(meant);
+  return allocation && allocation->buffer.address - meant - 1 < kFurthestMiss ? allocation : nullptr;
+}
+
+}  // namespace
+
+Region region_of(Context& context, Warp& warp, Site site, std::uint64_t address) {
+  if (address::in_window(address, address::kShared)) return shared_region(context, *warp.block, address);
+  if (address::is_local(address)) return local_region(context, warp.stacks, address);
+  if (address::in_window(address, address::kParameter)) {
+    return {.space = Space::constant,
+            .base = address::kParameter,
+            .end = context.launch.kernel->parameter_bytes,
+            .contents = context.parameters.data()};
+  }
+  memory::Allocation*& last = context.sites[site].last_allocation;
+  if (!last || !last->data || address - last->buffer.address >= last->buffer.size) {
+    last = context.machine.memory.find(address);
+  }
+  return allocation_region(last);
+}
+
+Fault access_fault(FaultKind kind, const Warp& warp, const Instruction& instruction, unsigned lane,
+                   const Region& region, std::uint64_t address) {
+  Fault fault = Context::fault(kind, warp, instruction.site, lane);
+  fault.space = region.space;
+  fault.access = instruction.memory.kind;
+  fault.address = address;
+  fault.width = instruction.memory.width;
+  fault.allocation = region.allocation;
+  fault.object = region.object;
+  fault.offset = static_cast<std::int64_t>(address - region.base - region.begin);
+  return fault;
+}
+
+Fault judge_stray_access(Context& context, const Warp& warp, const Instruction& instruction, unsigned lane,
+                         const Region& region, std::uint64_t address) {
+  const std::uint64_t element_bytes = instruction.memory.element_bytes;
+  if (region.space == Space::global && !region.allocation && element_bytes != 0) {
+    if (memory::Allocation* missed = missed_by_wrapping(context.machine.memory, address, element_bytes)) {
+      Fault fault = access_fault(FaultKind::out_of_bounds, warp, instruction, lane, allocation_region(missed),
+                                 address - (element_bytes << 32));
+      fault.wrapped = true;
+      context.halt(fault, Progress::illegal_address);
+    }
+  }
+  const Region meant =
+      region.space == Space::global ? allocation_region(context.machine.memory.nearest(address)) : region;
+  Fault fault = access_fault(FaultKind::out_of_bounds, warp, instruction, lane, meant, address);
+  if (meant.space == Space::global && !meant.allocation) {
+    fault.kind = FaultKind::invalid_pointer;
+    context.halt(fault, Progress::illegal_address);
+  }
+  if (fault.width != 0 && address % fault.width != 0) {
+    fault.kind = FaultKind::misaligned;
+    context.halt(fault, Progress::misaligned_address);
+  }
+  if (!meant.allocation) return fault;
+  if (meant.allocation->buffer.released) fault.kind = FaultKind::use_after_free;
+  if (address - meant.base + kDevicePageBytes > meant.end + 2 * kDevicePageBytes) {
+    context.halt(fault, Progress::illegal_address);
+  }
+  return fault;
+}
+
+}  // namespace cudalab::ptx

@@ -1,0 +1,82 @@
+#include "framework/ptx/execute/scheduling/barriers.hpp"
+
+#include "framework/ptx/execute/unwritten.hpp"
+
+namespace cudalab::ptx {
+namespace {
+
+void release_barrier(Context& context, Block& block, unsigned number) {
+  Barrier& barrier = block.barriers[number];
+  const std::size_t warps = (context.launch.block.volume() + kWarpSize - 1) / kWarpSize;
+  context.observer.barrier_passed(block.slot, std::span(barrier.arrived).first(warps),
+                                  barrier.everyone_waits && (block.live_warps & ~barrier.whole_warps) == 0);
+  for_each_lane(barrier.whole_warps & block.live_warps, [&](unsigned index) {
+    Warp& warp = *block.warps[index];
+    warp.paths.resume([&](const Path& path) {
+      if (path.state != Path::State::at_barrier || path.barrier != number) return LaneMask{0};
+      const Instruction& instruction = context.program.code[path.site];
+      if (instruction.barrier != BarrierKind::sync) {
+        const std::uint32_t result = instruction.barrier == BarrierKind::count ? barrier.ayes
+                                     : instruction.barrier == BarrierKind::all ? barrier.noes == 0
+                                                                               : barrier.ayes != 0;
+        warp.registers.fill(instruction.destinations[0], path.lanes, result);
+        warp.taints.clear_results(instruction, path.lanes);
+      }
+      return path.lanes;
+    });
+  });
+  // A warp that has only partly arrived belongs to the barrier's next use.
+  for_each_lane(barrier.whole_warps, [&](unsigned index) { barrier.arrived[index] = 0; });
+  barrier.whole_warps = barrier.ayes = barrier.noes = 0;
+  block.barriers_in_use &= ~(1U << number);
+}
+
+/// Hardware counts a warp as 32 threads once all its live ones have arrived.
+bool count_warp(Context& context, Block& block, unsigned number, unsigned warp) {
+  Barrier& barrier = block.barriers[number];
+  if (barrier.arrived[warp] != 0 && (block.live[warp] & ~barrier.arrived[warp]) == 0) barrier.whole_warps |= 1U << warp;
+  const bool complete = (block.live_warps & ~barrier.whole_warps) == 0 ||
+                        (barrier.expected != 0 && std::popcount(barrier.whole_warps) * kWarpSize >= barrier.expected);
+  if (complete) release_barrier(context, block, number);
+  return complete;
+}
+
+}  // namespace
+
+bool arrive_at_barrier(Context& context, Warp& warp, const Instruction& instruction, const Path& path) {
+  Block& block = *warp.block;
+  const unsigned lane = first_lane(path.lanes);
+  const auto number = static_cast<std::uint8_t>(warp.registers.get(instruction.sources[0], lane) % kBarriers);
+  Barrier& barrier = block.barriers[number];
+  if (!has_lane(block.barriers_in_use, number)) {
+    block.barriers_in_use |= 1U << number;
+    barrier.expected = warp.registers.get(instruction.sources[1], lane);
+    barrier.site = instruction.site;
+    barrier.thread = warp.thread(lane);
+    barrier.everyone_waits = true;
+  } else if (barrier.site != instruction.site && barrier.expected == 0 && number == 0) {
+    Fault fault = Context::fault(FaultKind::barrier_divergence, warp, instruction.site, lane);
+    fault.other_site = barrier.site;
+    fault.other_thread = barrier.thread;
+    context.announce(fault);
+  }
+  barrier.arrived[warp.id.warp] |= path.lanes;
+  if (!instruction.destinations.empty()) {
+    check_decision(context, warp, instruction, instruction.sources[2], path.lanes);
+    barrier.ayes += std::popcount(path.lanes & warp.registers.mask(instruction.sources[2]));
+    barrier.noes += std::popcount(path.lanes & ~warp.registers.mask(instruction.sources[2]));
+  }
+  if (instruction.barrier == BarrierKind::arrive) {
+    barrier.everyone_waits = false;
+    warp.paths.add({instruction.site + 1, path.lanes, path.depth});
+  } else {
+    warp.paths.add({instruction.site, path.lanes, path.depth, Path::State::at_barrier, number});
+  }
+  return count_warp(context, block, number, warp.id.warp);
+}
+
+void recount_barriers(Context& context, Block& block, unsigned warp) {
+  for_each_lane(block.barriers_in_use, [&](unsigned number) { count_warp(context, block, number, warp); });
+}
+
+}  // namespace cudalab::ptx

@@ -1,0 +1,188 @@
+#include "framework/ptx/execute/scheduling/scheduler.hpp"
+
+#include <algorithm>
+
+#include "framework/ptx/execute/interpreter.hpp"
+#include "framework/ptx/execute/services.hpp"
+#include "framework/ptx/lower/addresses.hpp"
+
+namespace cudalab::ptx {
+namespace {
+
+// In warp instructions.
+constexpr std::uint64_t kShortWait = 20'000;
+constexpr std::uint64_t kLongWait = 2'000'000;
+constexpr std::uint64_t kCostOfAWarp = 16;
+
+/// As many as the largest multiprocessors hold, so that what would deadlock there does here.
+std::uint64_t most_resident_blocks(const Launch& launch, const Machine& machine) {
+  if (launch.cooperative) return launch.grid.volume();
+  return std::max(machine.multiprocessors, 1U) * std::min<std::uint64_t>(32, 2048 / launch.block.volume());
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Context& context)
+    : context_(context), warps_(context), most_resident_(most_resident_blocks(context.launch, context.machine)) {}
+
+Progress Scheduler::run() {
+  if (outcome_) return *outcome_;
+  Progress progress = Progress::finished;
+  try {
+    progress = run_grid();
+  } catch (const Halt& halt) {
+    progress = halt.progress;
+  }
+  if (progress == Progress::blocked) return progress;
+  context_.machine.cycles += longest_cycles_;
+  return *(outcome_ = progress);
+}
+
+Progress Scheduler::run_grid() {
+  const Activity& now = context_.activity;
+  Activity calm = now;
+  for (unsigned calm_sweeps = 0;;) {
+    sweep();
+    if (resident_.empty() && next_block_ == context_.launch.grid.volume()) return Progress::finished;
+    if (now.news != calm.news || (context_.machine.alone && now.writes != calm.writes)) {
+      calm = now;
+      calm_sweeps = 0;
+    } else if (++calm_sweeps > 1 && is_blocked(calm)) {
+      return Progress::blocked;
+    }
+  }
+}
+
+/// Gives each resident block a turn, then starts others. After one finishes, the older ones come first again.
+void Scheduler::sweep() {
+  std::erase_if(resident_, [&](Block* block) { return run_block(*block); });
+  while (next_block_ < context_.launch.grid.volume() && resident_.size() < most_resident_) {
+    Block& block = start_block();
+    if (!run_block(block)) {
+      resident_.push_back(&block);
+    } else if (!resident_.empty()) {
+      return;
+    }
+  }
+}
+
+/// A loop that may end by itself gives way to the host after a while. With no help to come, only the budget ends it.
+bool Scheduler::is_blocked(const Activity& calm) const {
+  const Activity& now = context_.activity;
+  const bool only_spins = now.stalls - calm.stalls == now.spins - calm.spins && now.full_turns == calm.full_turns;
+  const std::uint64_t waited = now.instructions - calm.instructions;
+  if (context_.machine.alone) return only_spins && waited > kLongWait;
+  return waited > (only_spins ? kShortWait : kLongWait);
+}
+
+Block& Scheduler::start_block() {
+  const Object& last = context_.shared_objects.back();
+  const std::uint64_t shared_bytes = std::uint64_t{last.offset} + last.size;
+  if (idle_.empty()) {
+    if (shared_bytes > address::kMostSharedBytes / 2) {
+      context_.halt({.kind = FaultKind::limit, .detail = "a block needs more than 256 KiB of shared memory"},
+                    Progress::abandoned);
+    }
+    context_.reserve(sizeof(Block) + shared_bytes * MarkedBytes::kCostPerByte, 0);
+    idle_.push_back(&blocks_.emplace_back(
+        Block{.slot = static_cast<std::uint32_t>(blocks_.size()), .shared = MarkedBytes(shared_bytes)}));
+  }
+  Block& block = *idle_.back();
+  idle_.pop_back();
+
+  const Dim3& grid = context_.launch.grid;
+  block.number = next_block_++;
+  const std::uint64_t row = block.number / grid.x;
+  block.index = {static_cast<std::uint32_t>(block.number % grid.x), static_cast<std::uint32_t>(row % grid.y),
+                 static_cast<std::uint32_t>(row / grid.y)};
+  block.instructions = 0;
+  const std::uint32_t threads = context_.launch.block.volume();
+  for (std::uint32_t first = 0; first < threads; first += kWarpSize) {
+    block.live[first / kWarpSize] = low_bits(std::min(threads - first, kWarpSize));
+    block.live_warps |= 1U << first / kWarpSize;
+  }
+  block.shared.mark_never_written(0, shared_bytes);
+  block.unwritten.clear();
+  for (const Object& object : context_.shared_objects) block.unwritten.push_back(object.size);
+  context_.observer.block_started(block.number, block.slot);
+  return block;
+}
+
+bool Scheduler::run_block(Block& block) {
+  const Activity& now = context_.activity;
+  const std::uint64_t started = now.instructions;
+  for (std::uint64_t calm_since = started;;) {
+    const Activity before = now;
+    run_round(block);
+    if (block.live_warps == 0) break;
+    if (now.instructions == before.instructions) report_deadlock(block);
+    const bool worked = now.news != before.news || now.writes != before.writes || now.full_turns != before.full_turns;
+    if (worked) calm_since = now.instructions;
+    if (now.stalls == before.stalls) continue;
+    const bool spun = !worked && now.spins != before.spins;
+    if (spun || now.instructions - calm_since > kShortWait || now.instructions - started > kLongWait) return false;
+  }
+  context_.observer.block_finished(block.slot);
+  idle_.push_back(&block);
+  return true;
+}
+
+void Scheduler::run_round(Block& block) {
+  for_each_lane(block.live_warps, [&](unsigned index) { run_turn(block, index); });
+}
+
+void Scheduler::run_turn(Block& block, unsigned index) {
+  if (!block.warps[index]) {
+    block.warps[index] = &warps_.start(block, index);
+    context_.activity.instructions += kCostOfAWarp;
+  }
+  Warp& warp = *block.warps[index];
+  const std::uint64_t before = warp.instructions;
+  run_warp(context_, warp);
+  context_.activity.instructions += warp.instructions - before;
+  charge(warp);
+  if (block.live[index] != 0) return;
+  longest_warp_ = std::max(longest_warp_, warp.instructions);
+  longest_wait_ = std::max(longest_wait_, warp.waited_cycles);
+  longest_cycles_ = std::max(longest_cycles_, cycles_of(warp));
+  warps_.finish(warp);
+  block.warps[index] = nullptr;
+}
+
+void Scheduler::charge(const Warp& warp) {
+  Machine& machine = context_.machine;
+  const std::uint64_t cost = context_.activity.instructions - charged_;
+  charged_ += cost;
+  const bool run_is_spent = cost > machine.instructions_left;
+  machine.instructions_left -= std::min(cost, machine.instructions_left);
+  if ((warp.block->instructions += cost) <= machine.block_instructions && !run_is_spent) return;
+  const auto paths = warp.paths.all();
+  const auto first =
+      std::min_element(paths.begin(), paths.end(), [](const Path& a, const Path& b) { return a.rank() < b.rank(); });
+  const Path at = first == paths.end() ? Path{.lanes = 1} : *first;
+  const std::string detail =
+      run_is_spent ? "the kernels have used up the run's instructions"
+                   : "one block has run " + std::to_string(machine.block_instructions) + " warp instructions";
+  context_.halt(Context::fault(FaultKind::budget_spent, warp, at.site, first_lane(at.lanes), detail),
+                Progress::abandoned);
+}
+
+/// A wait within a warp is the cause, if there is one, and the barrier that others wait at only follows from it.
+void Scheduler::report_deadlock(const Block& block) {
+  Fault fault;
+  for (const Path::State state : {Path::State::at_barrier, Path::State::at_collective}) {
+    for_each_lane(block.live_warps, [&](unsigned index) {
+      const Warp& warp = *block.warps[index];
+      for (const Path& path : warp.paths.all()) {
+        if (path.state != state) continue;
+        const bool at_barrier = state == Path::State::at_barrier;
+        fault = Context::fault(FaultKind::deadlock, warp, path.site, first_lane(path.lanes),
+                               at_barrier ? "threads wait at a barrier that the rest never reach"
+                                          : "the mask names lanes of the warp that never reach this call");
+      }
+    });
+  }
+  context_.halt(fault, Progress::abandoned);
+}
+
+}  // namespace cudalab::ptx

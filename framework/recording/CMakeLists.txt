@@ -1,1 +1,0 @@
-cudalab_library(recording HOT)

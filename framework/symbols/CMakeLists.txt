@@ -1,1 +1,0 @@
-cudalab_library(symbols USES deps::dw)

@@ -1,0 +1,1 @@
+cudalab_library(timing USES cudalab_support cudalab_trace cudalab_yaml)

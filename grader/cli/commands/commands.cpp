@@ -1,0 +1,118 @@
+#include "grader/cli/commands/commands.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "framework/support/error.hpp"
+#include "framework/support/installation.hpp"
+#include "framework/support/parallel.hpp"
+#include "framework/support/text.hpp"
+#include "grader/cli/commands/calibrate.hpp"
+#include "grader/cli/commands/run.hpp"
+#include "grader/cli/terminal/console.hpp"
+
+namespace cudalab::cli {
+namespace {
+
+void add_run(CLI::App& app, int& status, const std::vector<std::string>& arguments) {
+  auto options = std::make_shared<RunOptions>();
+  options->arguments = arguments;
+  CLI::App& run = *app.add_subcommand("run", "Run any CUDA program under all checks");
+  run.footer("Words after -- are the program's arguments.");
+  run.add_option("files", options->files, "Source files")->required()->type_name("FILE");
+  run.add_option("-I", options->include_folders, "Add an include folder")->allow_extra_args(false)->type_name("DIR");
+  run.add_option("-D", options->defines, "Define a macro")->allow_extra_args(false)->type_name("NAME[=VALUE]");
+  run.add_option("--std", options->standard, "The C++ standard (default: c++17)")
+      ->check(CLI::IsMember({"c++11", "c++14", "c++17", "c++20"}))
+      ->option_text("c++NN");
+  run.add_option("--default-stream", options->default_stream, "As nvcc's flag of that name")
+      ->check(CLI::IsMember({"legacy", "per-thread"}))
+      ->option_text("legacy|per-thread");
+  add_machine_options(run, options->machine);
+  add_report_options(run, options->reports);
+  run.callback([options, &status] { status = run_program(*options); });
+}
+
+void add_calibrate(CLI::App& app, int& status) {
+  auto out = std::make_shared<std::filesystem::path>();
+  CLI::App& command = *app.add_subcommand("calibrate", "Measure this GPU and write a device profile");
+  command.add_option("--out", *out, "The profile's file (default: standard output)")->type_name("FILE");
+  command.callback([out, &status] { status = calibrate(*out); });
+}
+
+void refuse_unknown_command(CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (word.starts_with('-') || std::find(names.begin(), names.end(), word) != names.end()) return;
+  const auto nearest = nearest_word(word, names);
+  throw Error("there is no command `" + word + "`; " +
+              (nearest ? "did you mean `" + *nearest + "`?" : "`cudalab --help` lists them"));
+}
+
+int dispatch(std::vector<std::string> words) {
+  std::vector<std::string> program_arguments;
+  if (const auto mark = std::find(words.begin(), words.end(), "--"); mark != words.end() && words.front() == "run") {
+    program_arguments.assign(mark + 1, words.end());
+    words.erase(mark, words.end());
+  }
+  int status = kExitPassed;
+  CLI::App app("CUDA labs that need no GPU: run, check and grade real CUDA.", "cudalab");
+  app.set_version_flag("--version", "cudalab " + std::string(version()));
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(26);
+  add_student_commands(app, status);
+  add_run(app, status, program_arguments);
+  add_course_commands(app, status);
+  add_calibrate(app, status);
+  if (words.empty()) {
+    print(stderr, app.help());
+    return kExitUnable;
+  }
+  refuse_unknown_command(app, words.front());
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError& problem) {
+    if (problem.get_exit_code() == 0) return app.exit(problem);
+    const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
+    throw Error(std::string(problem.what()) + "\n`cudalab " + command + "--help` shows the usage");
+  }
+  return status;
+}
+
+}  // namespace
+
+void add_machine_options(CLI::App& command, MachineOptions& options) {
+  command.add_option("--backend", options.backend, "auto (the default) adds a GPU's run if there is one")
+      ->check(CLI::IsMember({"auto", "emulator", "gpu"}))
+      ->option_text("auto|emulator|gpu");
+  command.add_option("--device", options.device, "The GPU that the emulator models: a name or a file")
+      ->type_name("PROFILE");
+  command.add_option_function<unsigned>("-j,--jobs", set_job_limit, "Cores to use (default: all)")
+      ->check(CLI::Range(1U, 4096U))
+      ->option_text("N");
+  command.add_option("--limit", options.limits, "Change a limit, such as run_seconds=60")
+      ->allow_extra_args(false)
+      ->type_name("NAME=VALUE");
+}
+
+void add_report_options(CLI::App& command, ReportOptions& options) {
+  command.add_flag("--counters", options.counters, "Show counters for each kernel and source line");
+  command.add_option("--json", options.json, "Write the result as JSON")->type_name("FILE");
+  command.add_option("--html", options.html, "Write a page with the timeline and your source")->type_name("FILE");
+  command.add_option("--trace", options.trace, "Write the timeline for Perfetto")->type_name("FILE");
+}
+
+int run_command_line(std::vector<std::string> words) {
+  try {
+    return dispatch(std::move(words));
+  } catch (const Error& error) {
+    say(stderr, std::string("cudalab: ") + error.what());
+  } catch (const std::exception& defect) {
+    say(stderr,
+        std::string("cudalab: internal error: ") + defect.what() +
+            "\nThis is a defect in cudalab, not in your code. Please report it with the command and its files.");
+  }
+  return kExitUnable;
+}
+
+}  // namespace cudalab::cli

@@ -1,0 +1,129 @@
+#include <CLI/CLI.hpp>
+
+#include "framework/support/text.hpp"
+#include "grader/cli/commands/authoring.hpp"
+#include "grader/cli/commands/batch.hpp"
+#include "grader/cli/commands/commands.hpp"
+#include "grader/cli/terminal/console.hpp"
+#include "grader/course/export/exports.hpp"
+
+namespace cudalab::cli {
+namespace {
+
+void add_new(CLI::App& app) {
+  auto id = std::make_shared<std::string>();
+  auto form = std::make_shared<std::string>("function");
+  CLI::App& command = *app.add_subcommand("new", "Start a lab, in this course or a new one here");
+  command.add_option("id", *id, "The name of its folders and its stub")->required()->type_name("ID");
+  command.add_option("--form", *form, "What the student writes (default: function)")
+      ->check(CLI::IsMember({"function", "kernel", "program"}))
+      ->option_text("function|kernel|program");
+  command.callback([=] { new_lab(*id, *form); });
+}
+
+void add_validate(CLI::App& app, int& status) {
+  auto options = std::make_shared<ValidateOptions>();
+  CLI::App& command = *app.add_subcommand("validate", "Prove that stubs and answers get their verdicts");
+  command.add_option("labs", options->labs, "The labs to validate (default: all)")->type_name("LAB");
+  command.add_option("--seeds", options->seeds, "How many seeds to try (default: 3)")
+      ->check(CLI::Range(1, 1000000))
+      ->option_text("N");
+  add_machine_options(command, options->machine);
+  command.callback([options, &status] { status = validate_labs(*options); });
+}
+
+void add_slurm_options(CLI::App& batch, BatchOptions& options) {
+  CLI::Option* slurm = batch.add_flag("--slurm", options.slurm, "Grade as a Slurm job array");
+  batch.add_option("--sbatch", options.slurm_setting.options, "Pass an option on, as in --sbatch=--time=10")
+      ->allow_extra_args(false)
+      ->type_name("OPTION")
+      ->needs(slurm);
+  batch.add_option("--array-size", options.slurm_setting.most_tasks, "The most tasks in the array (default: 100)")
+      ->check(CLI::PositiveNumber)
+      ->option_text("N")
+      ->needs(slurm);
+  batch.add_flag("--no-wait", options.no_wait, "Return once the jobs are queued")->needs(slurm);
+}
+
+void add_batch(CLI::App& app, int& status) {
+  auto options = std::make_shared<BatchOptions>();
+  course::BatchRequest& request = options->request;
+  CLI::App& batch = *app.add_subcommand("batch", "Grade a whole class");
+  batch.add_option("path", request.submissions, "A folder for each student, or a Canvas or Moodle download")
+      ->required()
+      ->type_name("PATH");
+  batch.add_option("--out", options->out, "Where results go; run again to go on or regrade")
+      ->required()
+      ->type_name("DIR");
+  batch.add_option("--lab", request.labs, "Grade this lab (default: all)")->allow_extra_args(false)->type_name("LAB");
+  batch
+      .add_option_function<std::uint64_t>(
+          "--seed", [options](std::uint64_t seed) { options->request.seed = seed; }, "In place of a secret one")
+      ->type_name("N");
+  batch.add_option("--assignment", request.assignment, "The heading of the column for Canvas")->type_name("TITLE");
+  batch.add_option("--worksheet", request.worksheet, "A Moodle grading worksheet to fill in")->type_name("FILE");
+  batch.add_option("--grade-column", request.grade_column, "Its heading for grades (default: Grade)")
+      ->type_name("HEADING");
+  batch.add_option("--archive-bytes", request.allowance.bytes, "The most to unpack from an archive (default: 1G)")
+      ->transform(CLI::AsSizeValue(false))
+      ->option_text("SIZE");
+  batch.add_flag("--no-sandbox", options->no_sandbox, "Go on where submissions cannot be contained");
+  add_slurm_options(batch, *options);
+  add_machine_options(batch, options->machine);
+  batch.callback([options, &status] { status = grade_class(*options); });
+}
+
+/// What Slurm's jobs run. It is not listed in the help.
+void add_batch_step(CLI::App& app, int& status) {
+  auto out = std::make_shared<std::filesystem::path>();
+  auto parts = std::make_shared<std::size_t>(0);
+  CLI::App& step = *app.add_subcommand("batch-step")->group("");
+  step.add_option("out", *out)->required();
+  step.add_option("--parts", *parts);
+  step.callback([=, &status] { status = *parts > 0 ? grade_share_of_class(*out, *parts) : merge_class(*out); });
+}
+
+struct ExportOptions {
+  std::string kind;
+  std::filesystem::path folder;
+  std::vector<std::string> labs;
+  std::string image = "cudalab-grader";
+};
+
+void export_course(const ExportOptions& options) {
+  const lab::Course course = lab::load_course();
+  const course::Labs labs = course.select(options.labs);
+  const std::filesystem::path folder = options.folder.empty() ? std::filesystem::path(options.kind) : options.folder;
+  std::vector<std::string> notes;
+  if (options.kind == "student") notes = course::export_for_students(course, labs, folder);
+  if (options.kind == "gradescope") notes = course::export_for_gradescope(labs, folder);
+  if (options.kind == "prairielearn") notes = course::export_for_prairielearn(labs, folder, options.image);
+  say(stdout, "wrote " + counted(labs.size(), "lab") + " to " + folder.string());
+  for (const std::string& note : notes) say(stdout, note);
+}
+
+void add_export(CLI::App& app) {
+  auto options = std::make_shared<ExportOptions>();
+  CLI::App& command = *app.add_subcommand("export", "Write the course for students, Gradescope or PrairieLearn");
+  command.add_option("kind", options->kind, "Whom it is for")
+      ->required()
+      ->check(CLI::IsMember({"student", "gradescope", "prairielearn"}))
+      ->option_text("student|gradescope|prairielearn");
+  command.add_option("folder", options->folder, "New, empty or an earlier export (default: named as the kind)")
+      ->type_name("DIR");
+  command.add_option("--lab", options->labs, "Take this lab (default: all)")->allow_extra_args(false)->type_name("LAB");
+  command.add_option("--image", options->image, "The container image that PrairieLearn is to pull")->type_name("NAME");
+  command.callback([options] { export_course(*options); });
+}
+
+}  // namespace
+
+void add_course_commands(CLI::App& app, int& status) {
+  add_new(app);
+  add_validate(app, status);
+  add_export(app);
+  add_batch(app, status);
+  add_batch_step(app, status);
+}
+
+}  // namespace cudalab::cli

@@ -1,1 +1,0 @@
-cudalab_library(config HOT USES cudalab_support)

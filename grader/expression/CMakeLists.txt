@@ -1,0 +1,1 @@
+cudalab_library(expression HOT USES cudalab_support)

@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "framework/support/files.hpp"
+#include "framework/support/text.hpp"
+#include "grader/lab/reading/reading.hpp"
+
+namespace cudalab::lab {
+namespace {
+
+/// The text under `key`, or in the file under `key`_file.
+std::optional<std::string> read_text_or_file(const yaml::Fields& fields, const std::string& key, const Lab& lab) {
+  const auto text = fields.find(key);
+  const auto file = fields.find(key + "_file");
+  if (text && file) file->fail(fmt::format("give `{0}` or `{0}_file`, not both", key));
+  if (file) return read_file(read_lab_file(*file, lab));
+  return text ? std::optional(text->text()) : std::nullopt;
+}
+
+void read_program_keys(const yaml::Fields& fields, const Lab& lab, CaseSpec& spec) {
+  if (const auto arguments = fields.find("arguments")) {
+    for (const yaml::Value& item : arguments->items()) spec.arguments.push_back(item.text());
+  }
+  spec.input = read_text_or_file(fields, "input", lab).value_or("");
+  spec.output = read_text_or_file(fields, "output", lab);
+  if (const auto data = fields.find("data")) {
+    for (const yaml::Value& item : data->items()) spec.data.push_back(read_lab_file(item, lab));
+  }
+}
+
+bool is_decided_by_an_array(const std::string& variable, const CaseSpec& spec, const Lab& lab) {
+  return std::any_of(lab.arrays.begin(), lab.arrays.end(), [&](const ArraySpec& array) {
+    return array.is_input() && spec.values.at(array.name).decides_size() && array.size.size() == 1 &&
+           array.size.front().text() == variable;
+  });
+}
+
+/// `path` holds the variables that wait for this one, and `sound` those known to wait for no circle.
+void refuse_circle(const std::string& variable, const CaseSpec& spec, std::vector<std::string>& path,
+                   std::set<std::string>& sound) {
+  const auto definition = spec.variables.find(variable);
+  if (definition == spec.variables.end() || sound.contains(variable)) return;
+  path.push_back(variable);
+  for (const expression::Expression& operand : definition->second.operands) {
+    for (const std::string& used : operand.names()) {
+      if (contains(path, used)) operand.fail(fmt::format("`{}` depends on itself", used));
+      refuse_circle(used, spec, path, sound);
+    }
+  }
+  path.pop_back();
+  sound.insert(variable);
+}
+
+void check_variables(const yaml::Value& value, const CaseSpec& spec, const Lab& lab) {
+  std::set<std::string> sound;
+  for (const std::string& variable : lab.variables) {
+    if (!spec.variables.contains(variable) && !is_decided_by_an_array(variable, spec, lab)) {
+      value.fail(fmt::format("the case `{}` gives `{}` no value, and `variables` has no default", spec.name, variable));
+    }
+    std::vector<std::string> path;
+    refuse_circle(variable, spec, path, sound);
+  }
+}
+
+CaseSpec read_case(const yaml::Value& value, CaseSpec spec, const Lab& lab) {
+  spec.name = value.key();
+  spec.place = value.place();
+  std::vector<std::string> keys = lab.variables;
+  for (const auto& input : spec.values) keys.push_back(input.first);
+  if (!lab.signature) keys.insert(keys.end(), {"arguments", "input", "input_file", "output", "output_file", "data"});
+  const yaml::Fields fields = value.fields(keys);
+  for (const yaml::Value& entry : value.entries()) {
+    if (contains(lab.variables, entry.key())) spec.variables[entry.key()] = read_variable_value(entry, lab);
+    if (spec.values.contains(entry.key())) spec.values[entry.key()] = read_array_values(entry, lab);
+  }
+  if (!lab.signature) read_program_keys(fields, lab, spec);
+  check_variables(value, spec, lab);
+  return spec;
+}
+
+void read_case_group(const yaml::Value& group, const CaseSpec& defaults, Lab& lab) {
+  if (group.is_list()) group.fail(fmt::format("`{}` is a map from names to cases, as in `one: {{n: 1}}`", group.key()));
+  for (const yaml::Value& entry : group.entries()) {
+    if (entry.key().empty()) entry.fail("a case needs a name");
+    if (const CaseSpec* other = lab.find_case(entry.key()))
+      entry.fail("the case at " + other->place + " has this name too");
+    lab.cases.push_back(read_case(entry, defaults, lab));
+  }
+}
+
+CaseSpec read_defaults(const yaml::Fields& top, const Lab& lab) {
+  CaseSpec defaults;
+  for (const ArraySpec& array : lab.arrays) {
+    if (array.values) defaults.values[array.name] = *array.values;
+  }
+  if (const auto variables = top.find("variables")) {
+    for (const yaml::Value& entry : variables->entries()) {
+      if (!entry.is_empty()) defaults.variables[entry.key()] = read_variable_value(entry, lab);
+    }
+  }
+  return defaults;
+}
+
+}  // namespace
+
+void read_cases(const yaml::Fields& top, Lab& lab) {
+  CaseSpec defaults = read_defaults(top, lab);
+  read_case_group(top.at("cases"), defaults, lab);
+  if (lab.cases.empty()) top.at("cases").fail("a lab needs at least one case");
+
+  std::vector<std::string> names;
+  names.reserve(lab.cases.size());
+  for (const CaseSpec& spec : lab.cases) names.push_back(spec.name);
+  const auto timed = top.find("timed");
+  lab.timed_case = timed ? timed->word(names) : names.back();
+
+  defaults.hidden = true;
+  if (const auto hidden = top.find("hidden_cases")) read_case_group(*hidden, defaults, lab);
+  defaults.hidden = false;
+  defaults.gpu_only = true;
+  if (const auto large = top.find("gpu_cases")) read_case_group(*large, defaults, lab);
+}
+
+}  // namespace cudalab::lab

@@ -1,0 +1,48 @@
+#include "grader/report/formats/csv.hpp"
+
+#include "framework/support/text.hpp"
+#include "grader/report/text/safe_text.hpp"
+#include "grader/report/text/wording.hpp"
+
+namespace cudalab::report {
+namespace {
+
+bool starts_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\n");
+  if (first == std::string_view::npos) return false;
+  const bool negative_number = text[0] == '-' && text.find_first_not_of("0123456789.", 1) == std::string_view::npos;
+  return !negative_number && std::string_view("=+-@").find(text[first]) != std::string_view::npos;
+}
+
+std::string csv_field(std::string_view bytes) {
+  std::string text = printable(bytes);
+  if (starts_formula(text)) text.insert(0, "'");
+  // Spreadsheets in some languages split at semicolons or tabs.
+  if (text.find_first_of(",;\"\n\t") == std::string::npos) return text;
+  return '"' + replaced(text, "\"", "\"\"") + '"';
+}
+
+}  // namespace
+
+std::string csv_row(const std::vector<std::string>& fields) {
+  std::string row;
+  for (const std::string& field : fields) row += (&field == fields.data() ? "" : ",") + csv_field(field);
+  return row + "\r\n";
+}
+
+std::string csv_score(const LabResult& lab) { return needs_staff(lab.status) ? "" : points(lab.score); }
+
+std::string csv_report(const Result& result) {
+  std::string text = csv_row({"lab", "status", "score", "max_score", "needs_staff", "failed_checks", "problem"});
+  for (const LabResult& lab : result.labs) {
+    std::string failed;
+    for (const Check& check : lab.checks) {
+      if (!check.passed && !check.skipped && !needs_staff(lab.status)) failed += (failed.empty() ? "" : " ") + check.id;
+    }
+    text += csv_row({lab.id, std::string(status_name(lab.status)), csv_score(lab), points(lab.max_score),
+                     needs_staff(lab.status) ? "yes" : "no", failed, lab.problem});
+  }
+  return text;
+}
+
+}  // namespace cudalab::report

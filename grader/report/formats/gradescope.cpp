@@ -1,0 +1,57 @@
+#include "grader/report/formats/gradescope.hpp"
+
+#include <fmt/format.h>
+
+#include "grader/report/formats/json_values.hpp"
+#include "grader/report/text/safe_text.hpp"
+#include "grader/report/text/terminal.hpp"
+#include "grader/report/text/text_diagnostics.hpp"
+#include "grader/report/text/wording.hpp"
+
+namespace cudalab::report {
+namespace {
+
+Json gradescope_test(const std::string& name, bool passed, const std::string& output) {
+  constexpr std::size_t kLongestOutput = 100'000;
+  return {{"name", printable_line(name)},
+          {"status", passed ? "passed" : "failed"},
+          {"output", shortened(output, kLongestOutput)}};
+}
+
+void add_gradescope_tests(Json& tests, const LabResult& lab) {
+  const std::string whole = terminal_report(lab, {.columns = 100});
+  if (needs_staff(lab.status)) {
+    tests.push_back(gradescope_test(lab.id + ": NOT GRADED, needs course staff", false, whole));
+    tests.back()["tags"] = {"needs-staff"};
+    return;
+  }
+  tests.push_back(gradescope_test(fmt::format("{}: {}", lab.id, points(lab)), lab.status == LabStatus::pass, whole));
+  if (lab.checks.empty()) tests.back().update({{"score", lab.score}, {"max_score", lab.max_score}});
+  for (const Check& check : lab.checks) {
+    tests.push_back(gradescope_test(lab.id + ": " + check.title, check.passed, check_details(check, lab.sources)));
+    tests.back().update({{"score", check.score}, {"max_score", check.max_score}});
+  }
+}
+
+}  // namespace
+
+std::string gradescope_report(const Result& result) {
+  Json tests = Json::array(), for_staff = Json::array();
+  std::string output = summary_of(result);
+  for (const LabResult& lab : result.labs) {
+    add_gradescope_tests(tests, lab);
+    if (!needs_staff(lab.status)) continue;
+    for_staff.push_back(printable(lab.id));
+    output += fmt::format("\nThe score leaves out {}. {}", lab.id, staff_notice(lab));
+  }
+  return json_document({{"score", totals_of(result).score},
+                        {"output", printable(output)},
+                        {"output_format", "text"},
+                        {"test_output_format", "text"},
+                        {"test_name_format", "text"},
+                        {"stdout_visibility", "hidden"},
+                        {"extra_data", {{"needs_staff", for_staff}}},
+                        {"tests", tests}});
+}
+
+}  // namespace cudalab::report

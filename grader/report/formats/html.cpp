@@ -1,0 +1,133 @@
+#include "grader/report/formats/html.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "framework/support/files.hpp"
+#include "framework/support/installation.hpp"
+#include "framework/support/text.hpp"
+#include "grader/report/activity.hpp"
+#include "grader/report/formats/json_values.hpp"
+#include "grader/report/text/safe_text.hpp"
+#include "grader/report/text/terminal.hpp"
+#include "grader/report/text/wording.hpp"
+#include "grader/report/timeline_rows.hpp"
+#include "grader/result/timing.hpp"
+
+namespace cudalab::report {
+namespace {
+
+Json operation_data(const Trace& trace, const Operation& operation, bool with_lines) {
+  Json after = Json::array();
+  for (const Dependency& dependency : operation.after) after.push_back({dependency.on, dependency.reason});
+  Json data{
+      {"label", printable_line(operation_label(operation))},        {"activity", activity_name(activity_of(operation))},
+      {"start", std::round(operation.start_us * 1e3) / 1e3},        {"end", std::round(operation.end_us * 1e3) / 1e3},
+      {"facts", printable_list(operation_facts(trace, operation))}, {"after", after}};
+  if (with_lines && operation.at.known()) data["at"] = json_of(operation.at);
+  return data;
+}
+
+Json trace_data(std::string_view label, const Trace& trace, bool with_lines) {
+  Json tracks = Json::array(), operations = Json::array(), races = Json::array();
+  for (const TimelineRow& row : timeline_rows(trace)) tracks.push_back({{"label", row.label}, {"ids", row.operations}});
+  for (const Operation& operation : trace.operations)
+    operations.push_back(operation_data(trace, operation, with_lines));
+  for (const Finding* race : races_of(trace)) {
+    races.push_back({{"ids", {race->operations[0], race->operations[1]}}, {"message", printable(race->message)}});
+  }
+  return {{"label", label}, {"tracks", tracks}, {"operations", operations}, {"races", races}};
+}
+
+Json timing_data(const Timing& timing) {
+  Json traces = Json::array();
+  if (timing.student_trace) traces.push_back(trace_data("Yours", *timing.student_trace, true));
+  if (timing.student_trace && timing.solution_trace) {
+    traces.push_back(trace_data("Model answer", *timing.solution_trace, false));
+  }
+  return {{"name", printable(timing.case_name)},
+          {"clock", clock_name(timing.clock)},
+          {"device", printable(timing.device)},
+          {"time", time_beside_solution(timing)},
+          {"parts", time_parts(timing)},
+          {"notes", printable_list(timing.notes)},
+          {"traces", traces}};
+}
+
+Json counters_data(const std::vector<Timing>& timings) {
+  Json counters = Json::array();
+  for (const Timing& timing : timings) {
+    if (!timing.student_trace) continue;
+    for (const KernelCounters& kernel : counters_by_kernel(*timing.student_trace)) {
+      for (const auto& [at, counts] : kernel.lines) {
+        for (const std::string& fact : counter_facts(counts)) {
+          counters.push_back({{"at", json_of(at)}, {"text", printable(kernel.name + ": " + fact)}});
+        }
+      }
+    }
+  }
+  return counters;
+}
+
+/// What a lab and a program have in common.
+Json section_data(const Compilation& compilation, const std::vector<Finding>& findings,
+                  const std::vector<Timing>& timings, const Sources& sources) {
+  Json times = Json::array(), files = Json::array();
+  for (const Timing& timing : timings) times.push_back(timing_data(timing));
+  for (const auto& [name, text] : sources) files.push_back({{"name", printable(name)}, {"text", printable(text)}});
+  return {{"compilation", json_of(compilation)},
+          {"findings", json_list(findings)},
+          {"timings", times},
+          {"counters", counters_data(timings)},
+          {"sources", files},
+          {"checks", Json::array()},
+          {"cases", Json::array()}};
+}
+
+Json lab_data(const LabResult& lab) {
+  Json data = section_data(lab.compilation, lab.findings, lab.timing, lab.sources);
+  data["lab"] = {{"id", printable(lab.id)},
+                 {"title", printable(lab.title)},
+                 {"status", status_name(lab.status)},
+                 {"points", points(lab)},
+                 {"problem", printable(needs_staff(lab.status) ? staff_notice(lab) : lab.problem)}};
+  if (!needs_staff(lab.status)) data["checks"] = json_list(lab.checks);
+  data["cases"] = json_list(lab.cases);
+  return data;
+}
+
+std::string page_of(const std::string& title, const std::string& summary, const Json& sections,
+                    const std::string& text) {
+  const auto asset = [](std::string_view name) { return read_file(shared_file("report") / name); };
+  std::string script;
+  for (const char* name : {"dom.js", "chart.js", "painter.js", "details.js", "timeline.js", "source.js", "page.js"}) {
+    script += asset(name);
+  }
+  Json reasons = Json::array();
+  for (int reason = 0; reason <= static_cast<int>(kLastReason); ++reason) {
+    reasons.push_back(reason_text(static_cast<Reason>(reason)));
+  }
+  const Json data{{"reasons", reasons}, {"eventReason", Reason::event}, {"sections", sections}};
+  // With no "<" in it, the data cannot end its element.
+  return fmt::format(fmt::runtime(asset("page.html")), fmt::arg("title", markup_escaped(title)),
+                     fmt::arg("summary", markup_escaped(summary)), fmt::arg("style", asset("page.css")),
+                     fmt::arg("text", markup_escaped(text)), fmt::arg("data", replaced(data.dump(), "<", "\\u003c")),
+                     fmt::arg("script", script));
+}
+
+}  // namespace
+
+std::string html_report(const Result& result, const std::string& title) {
+  Json sections = Json::array();
+  for (const LabResult& lab : result.labs) sections.push_back(lab_data(lab));
+  return page_of(title, summary_of(result), sections, terminal_report(result, {.columns = 100}));
+}
+
+std::string html_report(const ProgramResult& result) {
+  return page_of("cudalab run", summary_of(result),
+                 Json::array({section_data(result.compilation, result.findings, timings_of(result), result.sources)}),
+                 terminal_report(result, {.columns = 100}));
+}
+
+}  // namespace cudalab::report

@@ -1,0 +1,122 @@
+#include "grader/report/text/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "grader/report/activity.hpp"
+#include "grader/report/text/text_diagnostics.hpp"
+#include "grader/report/text/text_timeline.hpp"
+#include "grader/report/text/wording.hpp"
+#include "grader/result/timing.hpp"
+
+namespace cudalab::report {
+namespace {
+
+void show_checks(Page& page, const LabResult& lab) {
+  constexpr std::size_t kIndent = 8;
+  for (const Check& check : lab.checks) {
+    const Tone tone = check.skipped ? Tone::faint : check.passed ? Tone::good : Tone::bad;
+    const std::string worth = check.max_score > 0 ? fmt::format(" [{}]", points(check.score, check.max_score)) : "";
+    page.pad_to(2)
+        .add(verdict_of(check), tone)
+        .pad_to(kIndent)
+        .paragraph(check.title + (check.optional ? " (optional)" : "") + worth, kIndent);
+    if (!check.skipped) show_check_details(page, check, lab.sources, kIndent);
+  }
+}
+
+void show_timing(Page& page, const Timing& timing, const Sources& sources) {
+  if (timing.student_trace) {
+    if (page.style().counters) show_counters(page, *timing.student_trace, sources);
+    draw_timeline(page.gap(), *timing.student_trace, timing.solution_trace.get());
+  }
+  const std::string of_case = timing.case_name.empty() ? "" : ", case " + timing.case_name;
+  const std::string on_device = timing.device.empty() ? "" : ", " + timing.device;
+  page.add("time", Tone::strong).add(": ").paragraph(time_beside_solution(timing) + of_case + on_device, 6);
+  page.paragraph(time_parts(timing), 6);
+  for (const std::string& note : timing.notes) page.add("note", Tone::strong).add(": ").paragraph(note, 6);
+}
+
+/// The drawn cases, and every measured one.
+void show_timings(Page& page, const LabResult& lab) {
+  for (const Timing& timing : lab.timing) {
+    if (timing.student_trace || timing.clock == ClockKind::measured) show_timing(page.gap(), timing, lab.sources);
+  }
+}
+
+void show_explain_step(Page& page, const std::vector<Finding>& findings) {
+  if (findings.empty()) return;
+  page.paragraph(fmt::format("`cudalab explain {}` says more", name_of(findings.front().kind)), 6);
+}
+
+void show_next_step(Page& page, const LabResult& lab) {
+  if (lab.status != LabStatus::fail || !page.style().next_steps) return;
+  const std::string_view fault = !lab.compilation.succeeded                    ? "compiler error"
+                                 : has_severity(lab.findings, Severity::error) ? "error"
+                                                                               : "check that fails";
+  page.gap().add("next", Tone::good).add(": ").paragraph(fmt::format("mend the first {}, then grade again", fault), 6);
+  show_explain_step(page, lab.findings);
+  page.paragraph(fmt::format("`cudalab hint {}` gives a hint", lab.id), 6);
+}
+
+void show_lab(Page& page, const LabResult& lab) {
+  page.gap().add(lab.id, Tone::strong).add(": ");
+  show_status(page, lab.status);
+  page.add("  " + points(lab)).end_line();
+  page.paragraph(needs_staff(lab.status) ? staff_notice(lab) : lab.problem, 2);
+  if (!needs_staff(lab.status)) show_checks(page, lab);
+  show_compilation(page, lab.compilation);
+  show_findings(page, lab.findings, lab.sources);
+  show_printed(page, lab);
+  show_timings(page, lab);
+  show_next_step(page, lab);
+}
+
+void show_table(Page& page, const Result& result) {
+  std::size_t widest = 0;
+  for (const LabResult& lab : result.labs) widest = std::max(widest, width_of(lab.id));
+  page.gap();
+  for (const LabResult& lab : result.labs) {
+    page.pad_to(2).add(lab.id).pad_to(widest + 4);
+    show_status(page, lab.status);
+    page.pad_to(widest + 17).add(points(lab)).end_line();
+  }
+  page.paragraph(summary_of(result), 0, Tone::strong);
+}
+
+}  // namespace
+
+void show_status(Page& page, LabStatus status) {
+  std::string word(status_name(status));
+  std::transform(word.begin(), word.end(), word.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  page.add(word, status == LabStatus::pass ? Tone::good : status == LabStatus::fail ? Tone::bad : Tone::caution);
+}
+
+std::string terminal_report(const LabResult& lab, const TerminalStyle& style) {
+  Page page(style);
+  show_lab(page, lab);
+  return page.text();
+}
+
+std::string terminal_report(const Result& result, const TerminalStyle& style) {
+  Page page(style);
+  for (const LabResult& lab : result.labs) show_lab(page, lab);
+  if (result.labs.size() != 1) show_table(page, result);
+  return page.text();
+}
+
+std::string terminal_report(const ProgramResult& result, const TerminalStyle& style) {
+  Page page(style);
+  show_compilation(page, result.compilation);
+  show_findings(page, result.findings, result.sources);
+  for (const Timing& timing : timings_of(result)) show_timing(page, timing, result.sources);
+  page.gap().add("cudalab", Tone::strong).add(": ").paragraph(summary_of(result), 9);
+  if (style.next_steps && !result.findings.empty()) {
+    show_explain_step(page.add("next", Tone::good).add(": "), result.findings);
+  }
+  return page.text();
+}
+
+}  // namespace cudalab::report

@@ -1,0 +1,107 @@
+#include "grader/report/text/wording.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "framework/support/text.hpp"
+#include "grader/report/text/safe_text.hpp"
+
+namespace cudalab::report {
+
+std::string_view status_name(LabStatus status) {
+  constexpr std::array<std::string_view, 5> kNames{"pass", "fail", "unsupported", "missing", "error"};
+  return kNames.at(static_cast<std::size_t>(status));
+}
+
+std::string_view clock_name(ClockKind clock) { return clock == ClockKind::modelled ? "modelled" : "measured"; }
+
+std::string staff_notice(const LabResult& lab) {
+  return fmt::format("Course staff must grade this lab: {}.{}{}",
+                     lab.status == LabStatus::unsupported
+                         ? "it uses a CUDA feature that cudalab lacks, which is no fault in the answer"
+                         : "cudalab could not, so it has no score yet",
+                     lab.problem.empty() ? "" : "\n", lab.problem);
+}
+
+std::string_view verdict_of(const Check& check) {
+  if (check.skipped) return "skip";
+  return check.passed ? "pass" : "FAIL";
+}
+
+std::string points(double value) { return fmt::format("{}", std::round(value * 100) / 100); }
+
+std::string points(double score, double max_score) { return points(score) + "/" + points(max_score); }
+
+std::string points(const LabResult& lab) {
+  return needs_staff(lab.status) ? "not graded" : points(lab.score, lab.max_score);
+}
+
+Totals totals_of(const Result& result) {
+  Totals totals;
+  for (const LabResult& lab : result.labs) {
+    totals.max_score += lab.max_score;
+    if (needs_staff(lab.status)) {
+      ++totals.for_staff;
+    } else {
+      totals.score += lab.score;
+    }
+    if (lab.status == LabStatus::pass) ++totals.passed;
+  }
+  return totals;
+}
+
+std::string summary_of(const Result& result) {
+  const Totals totals = totals_of(result);
+  std::string text = fmt::format("{} of {} passed, {} points", totals.passed, counted(result.labs.size(), "lab"),
+                                 points(totals.score, totals.max_score));
+  if (totals.for_staff > 0) text += fmt::format("; {} to be graded by staff", counted(totals.for_staff, "lab"));
+  return text;
+}
+
+std::string summary_of(const ProgramResult& result) {
+  if (!result.compilation.succeeded) return "the program does not compile";
+  std::vector<std::string> parts;
+  const auto count = [&](Severity severity, std::string_view noun) {
+    const auto found = std::count_if(result.findings.begin(), result.findings.end(),
+                                     [&](const Finding& finding) { return severity_of(finding) == severity; });
+    if (found > 0) parts.push_back(counted(found, noun));
+  };
+  count(Severity::error, "error");
+  count(Severity::warning, "warning");
+  count(Severity::unsupported, "unsupported feature");
+  std::string text = parts.empty() ? "no findings" : listed(parts);
+  if (result.exit_code != 0) text += fmt::format("; the program ended with status {}", result.exit_code);
+  return text;
+}
+
+std::string duration_text(double microseconds) {
+  const auto in = [](double value, std::string_view unit) {
+    return fmt::format("{:.{}f} {}", value, value == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, unit);
+  };
+  if (microseconds < 999.5) return in(microseconds, "us");
+  return microseconds < 999.5e3 ? in(microseconds / 1e3, "ms") : in(microseconds / 1e6, "s");
+}
+
+std::string time_beside_solution(const Timing& timing) {
+  std::string text = fmt::format("{} {}", duration_text(timing.student_ms * 1e3), clock_name(timing.clock));
+  if (timing.solution_ms) text += fmt::format(" (solution: {})", duration_text(*timing.solution_ms * 1e3));
+  return text;
+}
+
+std::string time_parts(const Timing& timing) {
+  std::vector<std::string> parts;
+  if (timing.copies_ms > 0) parts.push_back("copies " + duration_text(timing.copies_ms * 1e3));
+  if (timing.kernels_ms > 0) parts.push_back("kernels " + duration_text(timing.kernels_ms * 1e3));
+  if (timing.spread_ms) parts.push_back("spread " + duration_text(*timing.spread_ms * 1e3));
+  if (timing.cpu_reference_ms)
+    parts.push_back(fmt::format("CPU reference {} measured", duration_text(*timing.cpu_reference_ms * 1e3)));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string place(const SourceLine& at) { return fmt::format("{}:{}", printable_line(at.file), at.line); }
+
+}  // namespace cudalab::report

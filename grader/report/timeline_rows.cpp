@@ -1,0 +1,95 @@
+#include "grader/report/timeline_rows.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "framework/support/text.hpp"
+#include "grader/report/activity.hpp"
+
+namespace cudalab::report {
+namespace {
+
+void add_rows(std::vector<TimelineRow>& rows, const Trace& trace, TrackId track, std::vector<OpId> operations) {
+  std::stable_sort(operations.begin(), operations.end(),
+                   [&](OpId a, OpId b) { return trace.operations[a].start_us < trace.operations[b].start_us; });
+  const std::size_t first = rows.size();
+  std::vector<double> busy_until;
+  for (const OpId id : operations) {
+    const Operation& operation = trace.operations[id];
+    const bool instant = operation.end_us <= operation.start_us;
+    std::size_t row = 0;
+    while (row < busy_until.size() && !instant && busy_until[row] > operation.start_us + 1e-6) ++row;
+    if (row == busy_until.size()) {
+      busy_until.push_back(0);
+      rows.push_back({track_label(trace.tracks[track]) + (row == 0 ? "" : fmt::format(" ({})", row + 1)), {}});
+    }
+    busy_until[row] = std::max(busy_until[row], operation.end_us);
+    rows[first + row].operations.push_back(id);
+  }
+}
+
+std::string extent_text(const Dim3& extent) {
+  if (extent.z > 1) return fmt::format("{} x {} x {}", extent.x, extent.y, extent.z);
+  return extent.y > 1 ? fmt::format("{} x {}", extent.x, extent.y) : std::to_string(extent.x);
+}
+
+std::string access_text(const Trace& trace, const Access& access) {
+  const ByteRange bounds = access.bytes.bounds();
+  const std::uint64_t size = access.bytes.size();
+  return fmt::format("{}{} {}bytes {}..{} of {}", is_atomic(access.mode) ? "atomically " : "",
+                     writes(access.mode) ? "writes" : "reads", size == bounds.size() ? "" : fmt::format("{} of ", size),
+                     bounds.begin, bounds.end - 1, short_name(trace.buffers.at(access.buffer)));
+}
+
+}  // namespace
+
+std::vector<TimelineRow> timeline_rows(const Trace& trace) {
+  std::vector<std::vector<OpId>> by_track(trace.tracks.size());
+  for (OpId id = 0; id < trace.operations.size(); ++id) by_track.at(trace.operations[id].track).push_back(id);
+  std::vector<TimelineRow> rows;
+  for (const TrackId track : tracks_in_use(trace)) add_rows(rows, trace, track, std::move(by_track[track]));
+  return rows;
+}
+
+std::vector<std::string> operation_facts(const Trace& trace, const Operation& operation) {
+  constexpr std::size_t kMostAccesses = 12;
+  std::vector<std::string> facts;
+  if (operation.kernel) {
+    facts.push_back(
+        fmt::format("grid {}, block {}", extent_text(operation.kernel->grid), extent_text(operation.kernel->block)));
+  } else if (operation.is_work()) {
+    facts.push_back(counted(operation.bytes, "byte") + (operation.call.empty() ? "" : " by " + operation.call));
+  }
+  for (std::size_t i = 0; i < std::min(operation.accesses.size(), kMostAccesses); ++i) {
+    if (!operation.accesses[i].bytes.empty()) facts.push_back(access_text(trace, operation.accesses[i]));
+  }
+  if (operation.accesses.size() > kMostAccesses) {
+    facts.push_back("and " + counted(operation.accesses.size() - kMostAccesses, "more access", "more accesses"));
+  }
+  return facts;
+}
+
+std::string_view reason_text(Reason reason) {
+  constexpr std::array<std::string_view, 8> kTexts{"stream order",
+                                                   "host order",
+                                                   "an event",
+                                                   "the default stream's rule",
+                                                   "a graph edge",
+                                                   "the host's wait",
+                                                   "thread synchronisation",
+                                                   "a mutex"};
+  return kTexts.at(static_cast<std::size_t>(reason));
+}
+
+std::vector<const Finding*> races_of(const Trace& trace) {
+  std::vector<const Finding*> races;
+  for (const Finding& finding : trace.findings) {
+    const bool is_race = finding.kind == FindingKind::stream_race || finding.kind == FindingKind::host_race;
+    if (is_race && finding.operations.size() >= 2) races.push_back(&finding);
+  }
+  return races;
+}
+
+}  // namespace cudalab::report

@@ -1,0 +1,1 @@
+cudalab_library(result USES cudalab_compile cudalab_trace)
