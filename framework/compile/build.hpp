@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "framework/protocol/function_resources.hpp"
 #include "framework/protocol/own_file.hpp"
 #include "framework/sandbox/containment.hpp"
 #include "framework/support/limits.hpp"
@@ -19,15 +20,15 @@ struct BuildRequest {
   std::vector<std::filesystem::path> headers;  ///< The submission's other files, which a confined compile may read.
   std::vector<std::filesystem::path> include_folders;
   std::vector<std::string> defines;
-  /// Plain C++ of ours that defines the plugin's entry (plugin/entry.hpp). It is compiled and cached on its own.
-  /// Empty for a program with its own main.
+  /// Plain C++ of ours that defines the plugin's entry (protocol/plugin/entry.hpp). It is compiled and cached on its
+  /// own. Empty for a program with its own main.
   std::string glue;
   /// Our own CUDA text, compiled in one unit after the first source, to launch a kernel that the source defines.
   std::string appended_cuda;
   std::string standard;  ///< Such as "c++20"; empty for nvcc's default.
   bool per_thread_default_stream = false;
   Target target = Target::emulator;
-  int compute_capability = 90;  ///< The profile's or the card's.
+  int compute_capability = 90;  ///< Of the device that the program will see: the profile or the real GPU.
   Limits limits;
   sandbox::Containment containment = sandbox::Containment::best_available;
 };
@@ -43,7 +44,7 @@ struct Build {
   bool succeeded = false;
   std::string output;  ///< As nvcc gave it, at the student's own paths.
   std::vector<Diagnostic> diagnostics;
-  std::vector<std::string> notes;      ///< Ours: what CUDA 13 removed, a file that is no source, a limit passed.
+  std::vector<std::string> notes;      ///< Our own advice, such as on a function that CUDA 13 removed.
   std::vector<std::string> undefined;  ///< Demangled, when linking failed: the glue may want a missing `solve`.
   std::vector<std::string> defined;    ///< The sources' external functions, demangled.
   std::vector<std::string> imported;   ///< The library functions that they call, demangled.
@@ -52,10 +53,12 @@ struct Build {
   std::string key;                         ///< A digest of everything that went in.
   std::filesystem::path plugin;            ///< A shared object, in the cache.
   std::vector<std::filesystem::path> ptx;  ///< For the emulator: one for each .cu, in the order that they register.
+  std::vector<protocol::ModuleResources> resources;  ///< For each of `ptx`, from `ptxas -v`.
 };
 
-/// Compiles and links, or finds the same work in the cache. A student's mistake is a Build that did not succeed; Error
-/// is thrown when we cannot compile at all. Safe to call from several threads and processes.
+/// Compiles and links, or finds the same work in the cache. A Build that did not succeed is always the fault of its
+/// sources. A broken toolchain or a full disk throws Error instead. The Build's files stay in the cache for at least as
+/// long as this process runs. Safe to call from several threads and processes.
 Build build(const BuildRequest& request);
 
 /// Builds an instructor's plain C++ (reference.cpp, hooks) with `glue` as an optimised shared object, through the

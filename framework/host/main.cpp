@@ -96,7 +96,7 @@ Function function_of(void* plugin, std::string_view name) {
 // An exception of the program's must find no handler here: it is reported from where it was thrown.
 int main(int count, char** words) {  // NOLINT(bugprone-exception-escape)
   using namespace cudalab::host;
-  enum Word { plugin_file = 1, run_seconds, threads, mode, program_name };
+  enum Word { plugin_file = 1, run_seconds, threads, calendar, mode, program_name };
   if (count <= program_name) {
     std::fputs("cudalab-host is a part of cudalab, which starts it\n", stderr);
     return 2;
@@ -105,7 +105,8 @@ int main(int count, char** words) {  // NOLINT(bugprone-exception-escape)
          .shared_file = kLoaderSharedFile,
          .plugin = words[plugin_file],
          .run_seconds = std::strtoull(words[run_seconds], nullptr, 10),
-         .threads = std::strtoull(words[threads], nullptr, 10)});
+         .threads = std::strtoull(words[threads], nullptr, 10),
+         .real_calendar = words[calendar] == kRealCalendar});
   if (words[mode] == kLabMode) run_lab(words[plugin_file]);
   program_invocation_name = program_invocation_short_name = words[program_name];
   const auto program = function_of<int (*)(int, char**, char**)>(load(words[plugin_file]), "main");

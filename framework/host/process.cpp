@@ -11,6 +11,7 @@
 #include "framework/host/connection/connection.hpp"
 #include "framework/host/crashes.hpp"
 #include "framework/host/endless_loops.hpp"
+#include "framework/host/libc/clocks.hpp"
 #include "framework/host/libc/heap.hpp"
 #include "framework/host/tracking/host_thread.hpp"
 #include "framework/memory/address_space.hpp"
@@ -51,6 +52,7 @@ void leave_run() {
 
 void start(const Setting& setting) {
   process_setting = setting;
+  if (setting.real_calendar) start_calendar_at_real_time();
   fcntl(setting.socket, F_SETFD, FD_CLOEXEC);
   fcntl(setting.shared_file, F_SETFD, FD_CLOEXEC);
   connection().open(setting.socket);

@@ -16,6 +16,7 @@ struct Setting {
   const char* plugin = "";  ///< The path that will be given to dlopen.
   std::uint64_t run_seconds = 0;
   std::uint64_t threads = 0;
+  bool real_calendar = false;
 };
 
 /// Connects, and from here on reports how the process ends. Call it once, before loading the plugin.

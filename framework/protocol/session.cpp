@@ -10,7 +10,7 @@ namespace cudalab::protocol {
 
 template <class Archive>
 void serialize(Archive& archive, OwnFile& file) {
-  archive(file.compiled_as, file.shown_as);
+  archive(file.compiled_as, file.shown_as, file.line_offset);
 }
 
 namespace {

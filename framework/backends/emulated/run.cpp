@@ -102,6 +102,7 @@ sandbox::ChildSetting student_setting(const protocol::Setup& setup, const RunReq
   sandbox::ChildSetting setting{
       .command = {helper_program(protocol::kLoaderProgram), setup.plugin, std::to_string(request.limits.run_seconds),
                   std::to_string(request.limits.threads),
+                  std::string(request.attached ? protocol::kRealCalendar : protocol::kFixedCalendar),
                   std::string(request.call ? protocol::kLabMode : protocol::kProgramMode), "./a.out"},
       .streams = request.attached ? sandbox::Streams::attached : sandbox::Streams::captured,
       .input = request.input,

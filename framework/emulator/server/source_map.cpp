@@ -107,7 +107,7 @@ class SourceMap::Reader {
         (std::filesystem::path(folder != nullptr ? folder : "") / file).lexically_normal();
     for (const protocol::OwnFile& own : own_files_) {
       if (line > 0 && path == std::filesystem::path(own.compiled_as).lexically_normal()) {
-        place.at = {own.shown_as, line};
+        place.at = {own.shown_as, line + own.line_offset};
         return true;
       }
     }

@@ -16,13 +16,15 @@ namespace cudalab::host {
 namespace {
 
 constexpr std::uint64_t kSecond = 1'000'000'000;
-/// Every run starts at the first moment of 2025, so srand(time(0)) gives the same numbers each time.
-constexpr std::uint64_t kCalendarStart = 1'735'689'600 * kSecond;
-constexpr std::uint64_t kUptimeAtStart = 1000 * kSecond;
+constexpr std::uint64_t kStartOf2025 = 1'735'689'600 * kSecond;
+
+/// What the clocks show when the program starts.
+std::uint64_t calendar_start = kStartOf2025;
+std::uint64_t uptime_start = 1000 * kSecond;
 
 std::uint64_t start_of(clockid_t clock) {
-  if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI) return kCalendarStart;
-  return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID ? 0 : kUptimeAtStart;
+  if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI) return calendar_start;
+  return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID ? 0 : uptime_start;
 }
 
 /// A forked child keeps the real clocks.
@@ -55,6 +57,16 @@ bool is_valid(const timespec& time) {
 
 }  // namespace
 
+void start_calendar_at_real_time() {
+  const auto real = [](clockid_t clock) {
+    timespec now{};
+    CUDALAB_ORIGINAL(clock_gettime)(clock, &now);
+    return nanoseconds_of(now);
+  };
+  calendar_start = real(CLOCK_REALTIME);
+  uptime_start = real(CLOCK_MONOTONIC);  // Programs also take seeds and file names from std::chrono::steady_clock.
+}
+
 std::uint64_t nanoseconds_of(const timespec& time) {
   constexpr std::int64_t kMostSeconds = (std::int64_t{1} << 62) / kSecond;
   return time.tv_sec < 0 ? 0 : std::min<std::int64_t>(time.tv_sec, kMostSeconds) * kSecond + time.tv_nsec;
@@ -66,7 +78,7 @@ timespec timespec_of(std::uint64_t nanoseconds) {
 
 std::uint64_t nanoseconds_until(const timespec& time) {
   const std::uint64_t end = nanoseconds_of(time);
-  const std::uint64_t start = end >= kCalendarStart / 2 ? kCalendarStart : kUptimeAtStart;
+  const std::uint64_t start = end >= kStartOf2025 / 2 ? calendar_start : uptime_start;
   const std::uint64_t now = start + ask(protocol::ReadClock{.recorded = 0}, {}, 0).reply.value;
   return end - std::min(end, now);
 }

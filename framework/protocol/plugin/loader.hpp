@@ -2,14 +2,17 @@
 
 #include <string_view>
 
-/// How the engine starts the student's process:
+/// How the emulated backend starts the student's process:
 ///
-///     cudalab-host PLUGIN RUN_SECONDS THREADS lab|program NAME [ARGUMENT...]
+///     cudalab-host PLUGIN RUN_SECONDS THREADS real|fixed lab|program NAME [ARGUMENT...]
 ///
-/// From NAME on, the words are the program's own.
+/// `real` starts the program's calendar at the real date and time, and `fixed` at the same moment in every run. From
+/// NAME on, the words are the program's own.
 namespace cudalab::protocol {
 
 inline constexpr std::string_view kLoaderProgram = "cudalab-host";
+inline constexpr std::string_view kRealCalendar = "real";
+inline constexpr std::string_view kFixedCalendar = "fixed";
 inline constexpr std::string_view kLabMode = "lab";
 inline constexpr std::string_view kProgramMode = "program";
 
