@@ -20,6 +20,8 @@ struct RunRequest {
   /// folder that holds copies of `files`, and its output is captured.
   bool attached = false;
   std::string input;
+  /// Words to put before the program's own command, such as those of a sandbox::DryRun. Only the emulator uses them.
+  std::vector<std::string> launcher;
   std::vector<std::filesystem::path> files;
   std::filesystem::path profile;  ///< The default one when empty.
   Limits limits;
@@ -39,6 +41,7 @@ struct RunOutcome {
   std::vector<std::vector<std::byte>> arrays;
   std::vector<std::byte> returned;  ///< The 8 bytes in which the glue left the function's result.
   std::string out, err;             ///< Printed by host and device code, unless attached.
+  bool output_cut_short = false;    ///< It printed more than the limit `output_bytes`, and the rest was dropped.
   Trace trace;
   /// Of a GPU run: the timed calls, whose median is the trace's duration.
   std::vector<double> samples_us;

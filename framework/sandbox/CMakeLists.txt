@@ -3,7 +3,7 @@ add_library(cudalab_confinement STATIC confine.cpp descriptor.cpp orders.cpp sys
 target_link_libraries(cudalab_confinement PRIVATE deps::seccomp cereal::cereal)
 
 cudalab_program(cudalab-warden SOURCE warden/main.cpp FOLDER libexec/cudalab USES cudalab_confinement)
-target_sources(cudalab-warden PRIVATE warden/start.cpp warden/usage.cpp)
+target_sources(cudalab-warden PRIVATE warden/output_capture.cpp warden/start.cpp warden/usage.cpp)
 # It starts for every child, and loading shared libraries would be most of its work.
 include(CheckCXXSourceCompiles)
 set(CMAKE_REQUIRED_LINK_OPTIONS -static-libstdc++ -static-libgcc)

@@ -55,7 +55,7 @@ Orders orders_for(const ChildSetting& setting) {
   return orders;
 }
 
-/// Output goes to a file, not a pipe, so that nobody has to read it while the child runs.
+/// The warden collects output in a file, so that our own process does not have to read it while the child runs.
 Descriptor output_file() {
   Descriptor file = memory_file();
   checked(fcntl(file.get(), F_SETFL, O_APPEND), "capture a child's output");
@@ -66,20 +66,16 @@ Descriptor output_file() {
 
 struct Child::State {
   std::string program;
-  std::size_t output_limit = 0;
   Descriptor report = memory_file(std::string(sizeof(Report), '\0'));
   Descriptor lifeline, out, err;
   pid_t warden = 0;
 
-  std::string printed(const Descriptor& file) const {
-    return file.is_open() ? read_from_start(file.get(), output_limit) : "";
-  }
+  static std::string printed(const Descriptor& file) { return file.is_open() ? read_from_start(file.get()) : ""; }
 };
 
 Child::Child(const ChildSetting& setting) : state_(std::make_unique<State>()) {
   const Orders orders = orders_for(setting);
   state_->program = setting.command.front();
-  state_->output_limit = setting.limits.output_bytes == 0 ? std::string::npos : setting.limits.output_bytes;
 
   std::vector<PassedDescriptor> passed;
   const Descriptor input = memory_file(setting.input);
@@ -114,9 +110,9 @@ Child::~Child() {
   reap(state_->warden);
 }
 
-bool Child::ends_within(std::chrono::milliseconds patience) const {
+bool Child::ends_within(std::chrono::milliseconds timeout) const {
   pollfd end{state_->lifeline.get(), POLLIN, 0};
-  return TEMP_FAILURE_RETRY(poll(&end, 1, static_cast<int>(patience.count()))) > 0;
+  return TEMP_FAILURE_RETRY(poll(&end, 1, static_cast<int>(timeout.count()))) > 0;
 }
 
 void Child::kill() { shutdown(state_->lifeline.get(), SHUT_WR); }
@@ -124,8 +120,12 @@ void Child::kill() { shutdown(state_->lifeline.get(), SHUT_WR); }
 ChildResult Child::wait() {
   reap(std::exchange(state_->warden, 0));
   const SharedReport report = map_report(state_->report.get());
-  ChildResult result{report->ending, report->code, state_->printed(state_->out), state_->printed(state_->err),
-                     report->processor_seconds};
+  ChildResult result{.ending = report->ending,
+                     .code = report->code,
+                     .out = State::printed(state_->out),
+                     .err = State::printed(state_->err),
+                     .processor_seconds = report->processor_seconds,
+                     .output_cut_short = report->output_cut_short};
   if (report->failure.front() != '\0') throw Error(report->failure.data());
   if (!report->finished) {
     throw Error(fmt::format("the process that watched {} ended early: {}{}", state_->program, result.out.substr(0, 500),

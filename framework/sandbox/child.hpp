@@ -14,6 +14,12 @@ namespace cudalab::sandbox {
 
 class Child;
 
+/// What happens to a child that prints more than ChildLimits::output_bytes.
+enum class ExcessOutput : std::uint8_t {
+  ends_child,  ///< With ChildEnding::output_limit.
+  discarded,   ///< The child goes on, and ChildResult::output_cut_short is set.
+};
+
 /// For the child and all that it starts, together. Zero means no limit.
 struct ChildLimits {
   double processor_seconds = 0;
@@ -21,12 +27,13 @@ struct ChildLimits {
   double asleep_seconds = 0;
   std::uint64_t memory_bytes = 0;  ///< Resident: reserved address space is free.
   std::uint64_t threads = 0;
-  std::uint64_t output_bytes = 0;  ///< Captured, on both streams.
+  std::uint64_t output_bytes = 0;  ///< Captured, for each of standard output and standard error.
+  ExcessOutput excess_output = ExcessOutput::ends_child;
   /// The size that it may give one file, a memory file too; when contained, also of its writable folders together.
   std::uint64_t file_bytes = 0;
 };
 
-/// A descriptor of ours, which the child finds under the number `as`. The caller still closes its own.
+/// One of our descriptors, which the child finds under the number `as`. The caller still closes its own copy.
 struct PassedDescriptor {
   int ours = -1;
   int as = -1;
@@ -35,7 +42,7 @@ struct PassedDescriptor {
 enum class Streams : std::uint8_t {
   captured,  ///< It reads `input`; what it prints is in the ChildResult.
   merged,    ///< The same, with standard error in `out` too.
-  attached,  ///< It has our own three.
+  attached,  ///< It shares our standard input, output and error.
 };
 
 struct ChildSetting {
@@ -79,6 +86,7 @@ struct ChildResult {
   int code = 0;          ///< The exit status, or the signal.
   std::string out, err;  ///< Cut to the limit.
   double processor_seconds = 0;
+  bool output_cut_short = false;  ///< It printed more than `out` or `err` holds.
 
   bool succeeded() const { return ending == ChildEnding::exited && code == 0; }
 };
@@ -87,14 +95,14 @@ struct ChildResult {
 /// that ends. Its output never blocks it, so nothing needs draining. Children may be started from several threads.
 class Child {
  public:
-  /// Throws Error when the containment required is not to be had.
+  /// Throws Error when containment is required and this machine has none.
   explicit Child(const ChildSetting& setting);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
 
-  /// Whether it has ended, after at most `patience`.
-  bool ends_within(std::chrono::milliseconds patience) const;
+  /// Whether it has ended, after at most `timeout`.
+  bool ends_within(std::chrono::milliseconds timeout) const;
   /// Ends it and all that it started, unless it has ended. Safe to call while another thread waits.
   void kill();
   /// Call once. Throws Error when the program could not be started.

@@ -1,5 +1,6 @@
 #include "framework/sandbox/descriptor.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -28,6 +29,21 @@ std::pair<Descriptor, Descriptor> socket_pair() {
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "make a pair of sockets");
   return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::pair<Descriptor, Descriptor> make_pipe() {
+  std::array<int, 2> ends{};
+  checked(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
+    if (count < 0) return false;
+    bytes.remove_prefix(count);
+  }
+  return true;
 }
 
 Descriptor memory_file(std::string_view bytes) {

@@ -30,6 +30,12 @@ class Descriptor {
 /// Two ends of a local stream socket.
 std::pair<Descriptor, Descriptor> socket_pair();
 
+/// The reading end and the writing end of a new pipe.
+std::pair<Descriptor, Descriptor> make_pipe();
+
+/// Writes all the bytes at the descriptor's position. Returns false, with errno set, if that fails.
+bool write_all(int descriptor, std::string_view bytes);
+
 /// A file with no name that holds `bytes`, positioned at its start.
 Descriptor memory_file(std::string_view bytes = {});
 

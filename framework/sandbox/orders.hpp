@@ -47,6 +47,7 @@ Orders decode_orders(const std::string& bytes);
 struct Report {
   std::atomic<bool> busy;
   bool finished;
+  bool output_cut_short;
   ChildEnding ending;
   int code;
   double processor_seconds;

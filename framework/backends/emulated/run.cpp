@@ -112,6 +112,7 @@ sandbox::ChildSetting student_setting(const protocol::Setup& setup, const RunReq
       .containment = request.containment,
       .readable = {setup.plugin}};
   setting.command.insert(setting.command.end(), request.program_arguments.begin(), request.program_arguments.end());
+  setting.command.insert(setting.command.begin(), request.launcher.begin(), request.launcher.end());
   if (request.call) setting.descriptors.push_back({wiring.call.get(), protocol::kLoaderCallFile});
   return setting;
 }

@@ -50,6 +50,7 @@ sandbox::ChildLimits loader_limits(const backends::RunRequest& request) {
           .memory_bytes = memory,
           .threads = limits.threads + kOurThreads,
           .output_bytes = limits.output_bytes,
+          .excess_output = sandbox::ExcessOutput::discarded,
           .file_bytes = limits.file_bytes};
 }
 
@@ -167,6 +168,7 @@ backends::RunOutcome run_on_gpu(const compile::Build& build, const backends::Run
   outcome.trace.complete = outcome.ending == backends::Ending::returned;
   outcome.out = std::move(process.out);
   outcome.err = std::move(process.err);
+  outcome.output_cut_short = process.output_cut_short;
   return outcome;
 }
 

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <optional>
 
+#include "framework/sandbox/warden/output_capture.hpp"
 #include "framework/sandbox/warden/start.hpp"
 #include "framework/sandbox/warden/usage.hpp"
 
@@ -39,19 +41,21 @@ class Warden {
         companion_(orders_.has_companion ? map_report(base + kCompanionSlot) : nullptr),
         lifeline_(base + kLifelineSlot) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    program_ = start_program(orders_, *report_);
+    program_ = start_program(orders_, output_.program_ends(), *report_);
     prctl(PR_SET_DUMPABLE, 0);
-    close_all_but({lifeline_, base + kSweeperSlot, child_signals_.get()});
+    std::vector<int> kept = output_.descriptors();
+    kept.insert(kept.end(), {lifeline_, base + kSweeperSlot, child_signals_.get()});
+    close_all_but(kept);
     // Landlock's rule for /proc/self names an inode, which lasts only while something holds it.
     own_proc_folder_ = Descriptor(open(("/proc/" + std::to_string(program_)).c_str(), O_PATH));
   }
 
-  void see_to_the_end() {
+  void supervise() {
     report_->ending = watch();
     end_all();
-    // Output can pass its limit between two looks, and even reach the limit on a file's size.
-    const bool may_hide_output = report_->ending == ChildEnding::exited || report_->ending == ChildEnding::file_limit;
-    if (may_hide_output && printed_too_much()) report_->ending = ChildEnding::output_limit;
+    output_.collect();
+    report_->output_cut_short = output_.cut_short();
+    if (report_->ending == ChildEnding::exited && printed_too_much()) report_->ending = ChildEnding::output_limit;
     report_->processor_seconds = measure_descendants(0).processor_seconds;
     report_->busy = false;
     report_->finished = true;
@@ -59,14 +63,20 @@ class Warden {
 
  private:
   ChildEnding watch() {
-    for (;;) {
-      std::array<pollfd, 2> events{{{lifeline_, POLLIN, 0}, {child_signals_.get(), POLLIN, 0}}};
+    using Clock = std::chrono::steady_clock;
+    std::vector<pollfd> events{{lifeline_, POLLIN, 0}, {child_signals_.get(), POLLIN, 0}};
+    output_.add_events(events);
+    for (Clock::time_point last_tick = Clock::now();;) {
       poll(events.data(), events.size(), kTickMilliseconds);
+      output_.collect();
       signalfd_siginfo ignored;
       if (events[1].revents != 0)
         checked(read(child_signals_.get(), &ignored, sizeof ignored), "watch child processes");
       if (const auto ending = own_ending()) return *ending;
       if (events[0].revents != 0) return ChildEnding::killed;
+      if (printed_too_much()) return ChildEnding::output_limit;
+      if (Clock::now() - last_tick < std::chrono::milliseconds(kTickMilliseconds)) continue;
+      last_tick = Clock::now();
       if (const auto ending = limit_passed()) return *ending;
     }
   }
@@ -91,7 +101,6 @@ class Warden {
 
     const ChildLimits& limits = orders_.limits;
     const auto passes = [](auto used, auto limit) { return limit != 0 && used > limit; };
-    if (printed_too_much()) return ChildEnding::output_limit;
     if (passes(usage.resident_bytes, limits.memory_bytes)) return ChildEnding::memory_limit;
     if (passes(usage.threads, limits.threads)) return ChildEnding::thread_limit;
     if (passes(usage.processor_seconds, limits.processor_seconds)) return ChildEnding::processor_limit;
@@ -110,9 +119,7 @@ class Warden {
   }
 
   bool printed_too_much() const {
-    if (orders_.streams == Streams::attached || orders_.limits.output_bytes == 0) return false;
-    const std::uint64_t errors = orders_.streams == Streams::captured ? size_of(STDERR_FILENO) : 0;
-    return size_of(STDOUT_FILENO) + errors > orders_.limits.output_bytes;
+    return output_.cut_short() && orders_.limits.excess_output == ExcessOutput::ends_child;
   }
 
   /// Orphans become our children, so none is left once there is nothing to wait for.
@@ -128,6 +135,7 @@ class Warden {
   const SharedReport report_, companion_;
   const int lifeline_;
   const Descriptor child_signals_ = block_signals_and_watch_children();
+  OutputCapture output_{orders_};
   Descriptor own_proc_folder_;
   pid_t program_ = 0;
   bool program_ended_ = false;
@@ -158,7 +166,7 @@ int main(int argc, char** argv) try {
   } else if (argc != 2) {
     throw std::invalid_argument("only cudalab starts this program");
   } else if (argv[1] != kProbeJob) {
-    Warden(std::stoi(argv[1])).see_to_the_end();
+    Warden(std::stoi(argv[1])).supervise();
   }
   return EXIT_SUCCESS;
 } catch (const std::exception& error) {

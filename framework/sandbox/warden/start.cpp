@@ -78,10 +78,11 @@ void close_all_but(const std::vector<int>& kept) {
   }
 }
 
-pid_t start_program(const Orders& orders, Report& report) {
+pid_t start_program(const Orders& orders, const std::vector<PassedDescriptor>& output_streams, Report& report) {
   const auto program = static_cast<pid_t>(checked(fork(), "start a process"));
   if (program != 0) return program;
   try {
+    for (const PassedDescriptor& stream : output_streams) checked(dup2(stream.ours, stream.as), "capture output");
     become_program(orders);
   } catch (const std::exception& error) {
     std::string_view(error.what()).copy(report.failure.data(), report.failure.size() - 1);

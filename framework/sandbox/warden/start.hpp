@@ -7,7 +7,7 @@
 namespace cudalab::sandbox {
 
 /// Forks, confines the copy and makes it the program. If that fails, the copy says why in `report` and exits.
-pid_t start_program(const Orders& orders, Report& report);
+pid_t start_program(const Orders& orders, const std::vector<PassedDescriptor>& output_streams, Report& report);
 
 /// Closes every descriptor above the standard three that is not in `kept`.
 void close_all_but(const std::vector<int>& kept);

@@ -84,6 +84,16 @@ TEST_CASE("each limit ends a child and is named") {
   CHECK(run_limited("echo 12345", {.output_bytes = 6}).succeeded());
 }
 
+TEST_CASE("output beyond the limit can be dropped while the child goes on, and does not count as a file") {
+  const ChildLimits limits{.output_bytes = 6, .excess_output = ExcessOutput::discarded, .file_bytes = 1000};
+  const ChildResult noisy = run_limited("yes | head -c 3000000 >&2; echo 42; exit 3", limits);
+  CHECK(describe(noisy, limits) == "exited with status 3");
+  CHECK(noisy.err == "y\ny\ny\n");
+  CHECK(noisy.out == "42\n");
+  CHECK(noisy.output_cut_short);
+  CHECK_FALSE(run_limited("echo 12345", limits).output_cut_short);
+}
+
 TEST_CASE("waiting for a busy companion is not sleep") {
   Child busy(shell("while :; do :; done"));
   ChildSetting setting = shell("sleep 100");
