@@ -1,2 +1,3 @@
 # These also call the emulated backend directly, to set limits and see whole outcomes.
 target_link_libraries(e2e_host PRIVATE cudalab_emulated cudalab_compile)
+add_subdirectory(corpus)

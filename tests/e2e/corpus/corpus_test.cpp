@@ -1,107 +1,62 @@
+// What holds of the corpus as a whole. Each program is a test of its own: see CMakeLists.txt.
 #include <doctest/doctest.h>
 
-#include <algorithm>
-#include <map>
-#include <sstream>
+#include <regex>
 
-#include "framework/support/parallel.hpp"
+#include "tests/e2e/corpus/expectations.hpp"
 #include "tests/support/paths.hpp"
-#include "tests/support/reported.hpp"
 
 namespace cudalab::test {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Tried {
-  fs::path source;
-  Reported result;
-};
-
-std::vector<Tried> try_all(const std::string& part, std::vector<std::string> (*command)(const fs::path&)) {
-  std::vector<Tried> all;
-  for (const fs::path& file : fs::recursive_directory_iterator(source_path("tests/corpus/" + part))) {
-    if (file.extension() == ".cu") all.push_back({file});
+std::string text_below(const fs::path& folder, std::string_view extension) {
+  std::string text;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(source_path(folder))) {
+    if (entry.path().extension() == extension) text += read_file(entry.path());
   }
-  parallel_for(all.size(), [&](std::size_t i) { all[i].result = run_reported(command(all[i].source)); });
-  return all;
+  return text;
 }
 
-std::vector<std::string> as_program(const fs::path& source) { return {"run", source}; }
-
-std::vector<std::string> as_submission(const fs::path& source) {
-  return {"grade", source.parent_path().filename(), "--submission", source};
+nlohmann::json finding_at(const std::string& kind, const std::vector<int>& lines) {
+  nlohmann::json finding{{"kind", kind}};
+  for (const int line : lines) finding["locations"].push_back({{"line", line}});
+  return finding;
 }
 
-std::map<std::string, std::set<int>> expected_findings(const fs::path& source) {
-  const std::string mark = "// expect: ";
-  std::map<std::string, std::set<int>> expected;
-  std::istringstream text(read_file(source));
-  int number = 1;
-  for (std::string line; std::getline(text, line); ++number) {
-    if (const auto at = line.find(mark); at != std::string::npos)
-      expected[line.substr(at + mark.size())].insert(number);
+TEST_CASE("a buggy program must give its marked findings, and no others") {
+  using Problems = std::vector<std::string>;
+  const std::string source = "a  // expect: host-race\nb  // expect: host-race\nc  // also: leak\nd\n";
+  const auto unmet = [&](const std::vector<nlohmann::json>& findings) { return unmet_expectations(source, findings); };
+  const nlohmann::json race = finding_at("host-race", {1, 2});
+  CHECK(unmet({race}).empty());
+  CHECK(unmet({race, finding_at("leak", {3})}).empty());
+  CHECK(unmet({finding_at("host-race", {1, 4})}) == Problems{"no host-race at line 1 and 2"});
+  CHECK(unmet({race, finding_at("leak", {4})}) == Problems{"an extra leak at line 4"});
+  CHECK(unmet({race, finding_at("timeout", {1})}) == Problems{"an extra timeout at line 1"});
+}
+
+TEST_CASE("some test program calls each function of the runtime") {
+  const std::string programs = text_below("tests", ".cu") + text_below("solutions", ".cu");
+  std::set<std::string_view> called;
+  for (std::size_t at = 0; (at = programs.find("cuda", at)) != std::string::npos;) {
+    const std::size_t start = at;
+    while (at < programs.size() && in_identifier(programs[at])) ++at;
+    called.insert(std::string_view(programs).substr(start, at - start));
   }
-  return expected;
-}
-
-bool is_reported(const nlohmann::json& findings, const std::string& kind, const std::set<int>& lines) {
-  const std::size_t needed = kind.ends_with("-race") ? std::min<std::size_t>(2, lines.size()) : 1;
-  return std::any_of(findings.begin(), findings.end(), [&](const nlohmann::json& finding) {
-    std::size_t named = 0;
-    for (const int line : lines_of(finding)) named += lines.count(line);
-    return finding.at("kind") == kind && named >= needed;
-  });
-}
-
-TEST_CASE("each bug is named at its line, and no correct program gets a finding") {
-  const std::vector<Tried> all = try_all("findings", as_program);
-  CHECK(all.size() >= 90);
-  for (const Tried& tried : all) {
-    INFO(tried.source.string(), "\n", tried.result.err);
-    const nlohmann::json& findings = tried.result.report.at("findings");
-    if (tried.source.string().ends_with(".ok.cu")) {
-      CHECK(findings.empty());
-      CHECK(tried.result.out.ends_with("PASS\n"));
-      CHECK(tried.result.status == 0);
-      continue;
-    }
-    const auto expected = expected_findings(tried.source);
-    CHECK(!expected.empty());
-    for (const auto& mark : expected) CHECK_MESSAGE(is_reported(findings, mark.first, mark.second), mark.first);
+  // A version such as _v2 is left out: CUDA's headers choose it for the plain name.
+  const std::regex definition(R"((?:extern "C" )?cudaError_t (cuda[A-Za-z0-9]+)[(_].*)");
+  const std::string runtime = text_below("framework/host/cuda", ".cpp");
+  std::vector<std::string> defined, untested;
+  for (const std::string_view line : cudalab::lines_of(runtime)) {
+    std::match_results<std::string_view::const_iterator> match;
+    if (!std::regex_match(line.begin(), line.end(), match, definition)) continue;
+    defined.push_back(match[1]);
+    if (!called.contains(defined.back())) untested.push_back(defined.back());
   }
-}
-
-TEST_CASE("programs print what they printed on an H100") {
-  const std::vector<Tried> all = try_all("conformance", as_program);
-  CHECK(all.size() >= 34);
-  for (const Tried& tried : all) {
-    INFO(tried.source.string(), "\n", tried.result.err);
-    CHECK(tried.result.out == read_file(fs::path(tried.source).replace_extension(".out")));
-  }
-}
-
-TEST_CASE("correct submissions pass, and wrong ones fail for their reason") {
-  std::map<std::string, std::string> failing_check;
-  std::istringstream table(read_file(source_path("tests/corpus/submissions/checks.tsv")));
-  for (std::string name, check; table >> name >> check;) failing_check[name] = check;
-
-  const std::vector<Tried> all = try_all("submissions", as_submission);
-  CHECK(all.size() >= 22);
-  for (const Tried& tried : all) {
-    INFO(tried.source.string(), "\n", tried.result.out, tried.result.err);
-    const nlohmann::json& lab = tried.result.report.at("labs").at(0);
-    const bool correct = tried.source.stem().extension() == ".pass";
-    CHECK(lab.at("status") == (correct ? "pass" : "fail"));
-    CHECK(tried.result.status == (correct ? 0 : 1));
-    if (correct) continue;
-    const std::string wanted = failing_check.at(tried.source.parent_path().filename() / tried.source.stem().stem());
-    const nlohmann::json& checks = lab.at("checks");
-    const auto first_failed =
-        std::find_if(checks.begin(), checks.end(), [](const auto& check) { return !check.at("passed"); });
-    REQUIRE(first_failed != checks.end());
-    CHECK(first_failed->at("id") == wanted);
-  }
+  CHECK(defined.size() >= 150);
+  CHECK(listed(untested) == "");
 }
 
 }  // namespace

@@ -1,0 +1,15 @@
+# Each program of the corpus is a test of its own, such as corpus/findings/missing-guard.bug.
+add_executable(corpus_check check.cpp)
+target_link_libraries(corpus_check PRIVATE test_support cudalab_trace)
+target_compile_options(corpus_check PRIVATE -O0)
+add_dependencies(corpus_check programs)
+
+set(corpus "${PROJECT_SOURCE_DIR}/tests/corpus")
+foreach(part findings hard-findings conformance submissions answers)
+  file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE "${corpus}" "${corpus}/${part}/*.cu")
+  foreach(program IN LISTS programs)
+    cmake_path(REMOVE_EXTENSION program LAST_ONLY OUTPUT_VARIABLE name)
+    add_test(NAME corpus/${name} COMMAND corpus_check "${corpus}/${program}")
+    set_tests_properties(corpus/${name} PROPERTIES LABELS corpus TIMEOUT 300)
+  endforeach()
+endforeach()
