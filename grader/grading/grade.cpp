@@ -78,7 +78,7 @@ Result grade(const std::vector<lab::Submission>& submissions, const Options& opt
   return result;
 }
 
-std::vector<std::function<void()>> groundwork_for(const lab::Lab& lab, const Options& options) {
+std::vector<std::function<void()>> shared_builds_for(const lab::Lab& lab, const Options& options) {
   if (!lab.fault.empty()) return {};
   const auto quietly = [](auto job) {
     return [job] {

@@ -35,6 +35,8 @@ struct Options {
   std::function<void(const LabResult&)> on_result;
   /// Hidden cases are explained like any other, and a check that no case can fail is a fault of the lab.
   bool for_author = false;
+  /// An answer with the same code as the stub fails and scores 0. Without this, it gets what its checks give it.
+  bool zero_for_stub = true;
 };
 
 /// Grades side by side; the labs stand in the order given. A faulty lab or a failure of ours gives that lab the status
@@ -45,6 +47,6 @@ Result grade(const std::vector<lab::Submission>& submissions, const Options& opt
 /// Jobs that put in the cache what every answer to `lab` needs: its reference, and its model answer's run. Started
 /// ahead of many answers, they keep those from all waiting for the same build. They leave failures for `grade` to
 /// report.
-std::vector<std::function<void()>> groundwork_for(const lab::Lab& lab, const Options& options);
+std::vector<std::function<void()>> shared_builds_for(const lab::Lab& lab, const Options& options);
 
 }  // namespace cudalab::grading

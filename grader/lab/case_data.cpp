@@ -178,7 +178,7 @@ class CaseMaker {
     return array;
   }
 
-  [[noreturn]] void fail(std::string_view cause) const { throw Error(fmt::format("{}: {}", spec_.place, cause)); }
+  [[noreturn]] void fail(std::string_view cause) const { throw Error(fmt::format("{}: {}", spec_.location, cause)); }
 
   const Lab& lab_;
   const CaseSpec& spec_;

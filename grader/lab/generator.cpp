@@ -40,7 +40,7 @@ Interval interval_of(const Generator& generator, ElementType type, const express
   const Interval interval{held_value(generator.operands[0], type, variables),
                           held_value(generator.operands[1], type, variables), whole};
   if (interval.low > interval.high) {
-    throw Error(fmt::format("{}: the range from {} to {} is empty", generator.place, interval.low, interval.high));
+    throw Error(fmt::format("{}: the range from {} to {} is empty", generator.location, interval.low, interval.high));
   }
   return interval;
 }
@@ -69,7 +69,8 @@ void fill_normal(std::vector<T>& elements, const Generator& generator, ElementTy
 template <class T>
 void fill_permutation(std::vector<T>& elements, const Generator& generator, ElementType type, hooks::Random& random) {
   if (!elements.empty() && !can_hold(type, static_cast<double>(elements.size() - 1))) {
-    throw Error(fmt::format("{}: the type {} cannot hold {} indices", generator.place, name_of(type), elements.size()));
+    throw Error(
+        fmt::format("{}: the type {} cannot hold {} indices", generator.location, name_of(type), elements.size()));
   }
   for (std::size_t i = 0; i < elements.size(); ++i) {
     elements[i] = static_cast<T>(i);
@@ -186,8 +187,8 @@ Bytes listed_elements(const Generator& generator, ElementType type) {
   if (generator.kind == Source::binary_file) {
     const std::string bytes = read_file(generator.file);
     if (bytes.size() % size_of(type) == 0) return bytes_at(bytes.data(), bytes.size());
-    throw Error(fmt::format("{}: the {} bytes of {} are no whole number of {} elements", generator.place, bytes.size(),
-                            generator.file.string(), name_of(type)));
+    throw Error(fmt::format("{}: the {} bytes of {} are no whole number of {} elements", generator.location,
+                            bytes.size(), generator.file.string(), name_of(type)));
   }
   Bytes elements(generator.operands.size() * size_of(type));
   for (std::size_t i = 0; i < generator.operands.size(); ++i) {

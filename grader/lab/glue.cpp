@@ -8,6 +8,7 @@
 #include "framework/protocol/plugin/entry.hpp"
 #include "framework/support/text.hpp"
 #include "grader/lab/code/entries.hpp"
+#include "grader/lab/includes.hpp"
 
 namespace cudalab::lab {
 namespace {
@@ -150,6 +151,19 @@ std::vector<std::filesystem::path> folders_to_join(const compile::BuildRequest& 
   return {folders.begin(), folders.end()};
 }
 
+/// These are only included, never compiled alone, even where one is a .cu file.
+void add_included_files(compile::BuildRequest& request, const Lab& lab,
+                        const std::vector<std::filesystem::path>& files) {
+  const std::vector<std::filesystem::path> course = course_files(lab), own = own_headers(lab, files);
+  request.headers.insert(request.headers.end(), course.begin() + std::ssize(lab.provided), course.end());
+  request.headers.insert(request.headers.end(), own.begin(), own.end());
+  const auto search = [&](const std::filesystem::path& folder) {
+    if (std::ranges::count(request.include_folders, folder) == 0) request.include_folders.push_back(folder);
+  };
+  if (!own.empty()) search(files.front().parent_path());
+  if (course.size() > lab.provided.size()) search(lab.folder);
+}
+
 }  // namespace
 
 compile::BuildRequest build_request(const Lab& lab, const std::vector<std::filesystem::path>& files) {
@@ -157,6 +171,7 @@ compile::BuildRequest build_request(const Lab& lab, const std::vector<std::files
   for (const std::filesystem::path& file : files) add_build_file(request, file);
   for (const std::string& name : lab.provided) add_build_file(request, lab.folder / name);
   request.include_folders = folders_to_join(request);
+  add_included_files(request, lab, files);
   request.per_thread_default_stream = lab.per_thread_default_stream;
   if (!lab.signature) return request;
   if (lab.signature->is_kernel) {

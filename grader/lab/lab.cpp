@@ -104,12 +104,31 @@ LimitChanges read_limits(const yaml::Value& value) {
   return changes;
 }
 
+std::map<FindingKind, FindingLevel> read_finding_levels(const yaml::Value& value) {
+  if (!value.is_map() && !value.is_empty()) {
+    value.fail("`findings` gives kinds of finding a level, as in `findings: {blocking-sync: error, leak: ignored}`");
+  }
+  value.fields(finding_kind_names());
+  std::map<FindingKind, FindingLevel> levels;
+  for (const yaml::Value& entry : value.entries()) {
+    const std::optional<FindingKind> kind = finding_kind_named(entry.key());
+    if (!kind || default_severity(*kind) == Severity::unsupported) {
+      entry.fail(fmt::format("`{}` means that cudalab cannot grade the answer, so it has no level", entry.key()));
+    }
+    const std::string level = entry.text() == "ignore" ? "ignored" : entry.word({"error", "warning", "ignored"});
+    levels[*kind] = level == "error"     ? FindingLevel::error
+                    : level == "warning" ? FindingLevel::warning
+                                         : FindingLevel::ignored;
+  }
+  return levels;
+}
+
 void read_lab(const yaml::Value& document, Lab& lab) {
   check_format(document);
   const yaml::Fields top = document.fields(
-      {"format",    "title",  "order",     "signature", "program", "launch",         "files", "provided",
-       "memory",    "arrays", "variables", "tolerance", "result",  "default_stream", "cases", "hidden_cases",
-       "gpu_cases", "timed",  "checks",    "hints",     "hooks",   "limits"});
+      {"format",    "title",  "order",     "signature", "program", "launch",         "files",   "provided",
+       "memory",    "arrays", "variables", "tolerance", "result",  "default_stream", "cases",   "hidden_cases",
+       "gpu_cases", "timed",  "checks",    "hints",     "hooks",   "limits",         "findings"});
   top.at("format");
   lab.title = top.at("title").text();
   if (const auto order = top.find("order")) lab.order = order->number();
@@ -123,6 +142,7 @@ void read_lab(const yaml::Value& document, Lab& lab) {
   }
   read_cases(top, lab);
   read_checks(top, lab);
+  if (const auto findings = top.find("findings")) lab.finding_levels = read_finding_levels(*findings);
   if (const auto hints = top.find("hints")) {
     for (const yaml::Value& item : hints->items()) lab.hints.push_back(read_hint(item, lab));
   }

@@ -5,22 +5,24 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "framework/trace/buffer.hpp"
+#include "framework/trace/finding_kind.hpp"
 #include "grader/expression/expression.hpp"
 #include "grader/lab/limit_changes.hpp"
 #include "grader/lab/signature.hpp"
 #include "grader/rules/rule.hpp"
 
-/// A lab.yaml, checked. docs/writing-labs.md gives the meaning of each key.
+/// The contents of a lab.yaml, after they have been checked. docs/writing-labs.md gives the meaning of each key.
 namespace cudalab::lab {
 
 /// Where a variable's value, or an array's contents, come from.
 struct Generator {
   enum class Kind : std::uint8_t {
     formula,      ///< One operand, which in an array may use `i`, `row` and `column`.
-    uniform,      ///< The least and the greatest.
+    uniform,      ///< Two operands: the lowest value and the highest.
     integers,     ///< The same, but whole numbers in any type.
     sorted,       ///< As uniform, ascending.
     normal,       ///< The mean and the standard deviation.
@@ -34,10 +36,12 @@ struct Generator {
   Kind kind = Kind::formula;
   std::vector<expression::Expression> operands;
   std::filesystem::path file;
-  std::string place;  ///< "FILE:LINE".
+  std::string location;  ///< In lab.yaml, as "FILE:LINE".
 
-  /// Whether it says itself how many elements there are.
-  bool decides_size() const { return kind >= Kind::list; }
+  /// Whether it brings its own elements, and so decides how many there are.
+  bool decides_size() const {
+    return kind == Kind::list || kind == Kind::text_file || kind == Kind::binary_file || kind == Kind::hook;
+  }
 };
 
 /// A value is right within absolute + relative * |expected|. Either may be absent.
@@ -56,7 +60,7 @@ struct ArraySpec {
   std::optional<expression::Expression> pitch;  ///< Bytes from one row to the next.
   std::optional<Generator> values;
   Tolerance tolerance;
-  std::size_t parameter = 0;  ///< Its place in the signature.
+  std::size_t parameter = 0;  ///< Its index among the signature's parameters.
 
   bool is_input() const { return direction == Direction::in || direction == Direction::inout; }
   bool is_output() const { return direction == Direction::out || direction == Direction::inout; }
@@ -64,7 +68,7 @@ struct ArraySpec {
 
 struct CaseSpec {
   std::string name;
-  std::string place;  ///< "FILE:LINE".
+  std::string location;  ///< In lab.yaml, as "FILE:LINE".
   bool hidden = false;
   bool gpu_only = false;
   std::map<std::string, Generator> variables;  ///< With the lab's defaults.
@@ -73,13 +77,19 @@ struct CaseSpec {
   // Of a whole program.
   std::vector<std::string> arguments;
   std::string input;
-  std::optional<std::string> output;  ///< Else reference.cpp prints it.
+  std::optional<std::string> output;  ///< The expected output. Without it, reference.cpp prints that.
   std::vector<std::filesystem::path> data;
 };
 
 /// Times as multiples of the model answer's: all points up to `full`, falling evenly to none at `none`.
 struct SpeedSpec {
+  enum class Measure : std::uint8_t {
+    all,      ///< From the call until the device is idle.
+    kernels,  ///< The time during which at least one kernel runs.
+  };
+
   double full = 1, none = 1;
+  Measure of = Measure::all;
 };
 
 struct CheckSpec {
@@ -91,13 +101,19 @@ struct CheckSpec {
   double points = 1;
   bool essential = false;  ///< Failing it leaves the lab no points.
   bool optional = false;   ///< Failing it costs its points, but the lab can pass.
-  bool partial = false;    ///< It earns its share for each case on which it holds.
+  bool partial = false;    ///< It earns a share of its points for each case on which it passes.
   std::optional<expression::Expression> when;
-  std::vector<std::string> needs;  ///< Each stands earlier among the checks.
+  std::vector<std::string> needs;  ///< The ids of checks that come before this one.
   std::vector<rules::Rule> rules;
   std::string hook;  ///< A rule in hooks.cpp.
   SpeedSpec speed;
 };
+
+/// The id of the built-in check that kernels, and not host code, compute the output.
+inline constexpr std::string_view kOnDeviceCheck = "on-device";
+
+/// What `findings:` can make of a kind of finding.
+enum class FindingLevel : std::uint8_t { error, warning, ignored };
 
 struct Hint {
   std::string text;
@@ -132,8 +148,9 @@ struct Lab {
   std::string inputs_hook, compare_hook;
 
   std::vector<CaseSpec> cases;
-  std::string timed_case;  ///< The one that reports time and draw.
-  std::vector<CheckSpec> checks;
+  std::string timed_case;         ///< The case whose time and timeline the reports show.
+  std::vector<CheckSpec> checks;  ///< `output` is the first, and `findings` is the second.
+  std::map<FindingKind, FindingLevel> finding_levels;
   LimitChanges limits;
 
   double max_score() const;
@@ -146,7 +163,7 @@ struct Lab {
   std::filesystem::path model_run_file() const { return folder / "model-answer.json"; }
 };
 
-/// Reads labs/ID/lab.yaml. A mistake in it gives a Lab with a `fault`: file, line and cause.
+/// Reads labs/ID/lab.yaml. A mistake in it is not thrown: the Lab's `fault` then gives the file, line and cause.
 Lab load_lab(const std::filesystem::path& folder);
 
 }  // namespace cudalab::lab

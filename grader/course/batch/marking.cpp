@@ -82,7 +82,7 @@ void mark_tasks(const lab::Course& course, const Plan& plan, const Store& store,
   for (const std::size_t index : tasks) labs.insert(plan.tasks.at(index).lab);
   std::vector<std::function<void()>> jobs;
   for (const std::string& id : labs) {
-    for (auto& job : grading::groundwork_for(course.lab(id), grading_options(plan))) jobs.push_back(std::move(job));
+    for (auto& job : grading::shared_builds_for(course.lab(id), grading_options(plan))) jobs.push_back(std::move(job));
   }
   for (const std::size_t index : tasks) {
     jobs.emplace_back([&, index] {

@@ -30,10 +30,10 @@ Tolerance read_tolerance(const yaml::Value& value, const Lab& lab) {
   return tolerance;
 }
 
-Generator default_values(ElementType element, const std::string& place) {
+Generator default_values(ElementType element, const std::string& location) {
   const expression::Expression low(can_hold(element, -100) ? "-100" : "0", {});
   const expression::Expression high(can_hold(element, 100) ? "100" : "1", {});
-  return {.kind = Generator::Kind::uniform, .operands = {low, high}, .place = place};
+  return {.kind = Generator::Kind::uniform, .operands = {low, high}, .location = location};
 }
 
 void read_array_keys(const yaml::Value& value, const Parameter& parameter, const Lab& lab, ArraySpec& array) {

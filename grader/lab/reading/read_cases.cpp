@@ -66,7 +66,7 @@ void check_variables(const yaml::Value& value, const CaseSpec& spec, const Lab& 
 
 CaseSpec read_case(const yaml::Value& value, CaseSpec spec, const Lab& lab) {
   spec.name = value.key();
-  spec.place = value.place();
+  spec.location = value.place();
   std::vector<std::string> keys = lab.variables;
   for (const auto& input : spec.values) keys.push_back(input.first);
   if (!lab.signature) keys.insert(keys.end(), {"arguments", "input", "input_file", "output", "output_file", "data"});
@@ -85,7 +85,7 @@ void read_case_group(const yaml::Value& group, const CaseSpec& defaults, Lab& la
   for (const yaml::Value& entry : group.entries()) {
     if (entry.key().empty()) entry.fail("a case needs a name");
     if (const CaseSpec* other = lab.find_case(entry.key()))
-      entry.fail("the case at " + other->place + " has this name too");
+      entry.fail("the case at " + other->location + " has this name too");
     lab.cases.push_back(read_case(entry, defaults, lab));
   }
 }

@@ -100,7 +100,7 @@ std::vector<CheckSpec> built_in_checks(const yaml::Value& anywhere, const Lab& l
       {.id = "output", .kind = CheckKind::output, .title = "output is right", .points = 2, .essential = true},
       {.id = "findings", .kind = CheckKind::findings, .title = "no races or other errors", .points = 2}};
   if (lab.signature && lab.signature->is_kernel) return checks;
-  checks.push_back({.id = "on-device",
+  checks.push_back({.id = std::string(kOnDeviceCheck),
                     .title = "kernels compute the output",
                     .help = "compute the results in a kernel; host code may copy them, but not compute or change them",
                     .points = 0,
@@ -141,10 +141,13 @@ void read_scoring(const yaml::Fields& fields, CheckSpec& check) {
 }
 
 SpeedSpec read_speed(const yaml::Value& value) {
-  const yaml::Fields fields = value.fields({"full", "none"});
+  const yaml::Fields fields = value.fields({"full", "none", "of"});
   const double full = fields.at("full").number();
   const auto none = fields.find("none");
-  const SpeedSpec speed{full, none ? none->number() : full};
+  SpeedSpec speed{.full = full, .none = none ? none->number() : full};
+  if (const auto of = fields.find("of"); of && of->word({"all", "kernels"}) == "kernels") {
+    speed.of = SpeedSpec::Measure::kernels;
+  }
   if (speed.full <= 0 || speed.none < speed.full) value.fail("`full` must be above 0, and `none` at least `full`");
   return speed;
 }

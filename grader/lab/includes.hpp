@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "grader/lab/lab.hpp"
+
+/// Which files are built with an answer, other than those that the lab's `files` lists.
+namespace cudalab::lab {
+
+/// The course's part of every answer: first the `provided` files, and then the headers under labs/ that those files or
+/// the stub include, such as "../common/check.h".
+std::vector<std::filesystem::path> course_files(const Lab& lab);
+
+/// The student's other files that `files` include, at any depth. They must lie in the folder of the first of `files`,
+/// or below it, and links are left out. A file with the name of one of the course's files is left out too, so that the
+/// course's version is the one that is built.
+std::vector<std::filesystem::path> own_headers(const Lab& lab, const std::vector<std::filesystem::path>& files);
+
+}  // namespace cudalab::lab
