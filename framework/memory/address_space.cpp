@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint64_t kAllocationAlignment = 512;
 
-/// Wide enough that an index twice too large lands in no neighbour.
+/// The unused addresses on each side of a buffer. An index that is twice too large lands here, not in another buffer.
 std::uint64_t gap_around(const Buffer& buffer) {
   const std::uint64_t least = buffer.kind == MemoryKind::heap ? 4 << 10 : 256 << 10;
   return std::clamp<std::uint64_t>(2 * buffer.size, least, 256 << 20);

@@ -18,7 +18,8 @@ inline constexpr ByteRange kDeviceWindow{0x10'0000'0000, 0x30'0000'0000};
 /// Pinned and managed memory lies in this one, at the same address in the student's process.
 inline constexpr ByteRange kHostWindow{0x30'0000'0000, 0x40'0000'0000};
 
-/// All memory that kernels can address. Allocations keep their place and id for ever, so a released one can be named.
+/// All memory that kernels can address. An Allocation object and its id last for the whole run, so that a finding can
+/// name one that was released.
 class AddressSpace {
  public:
   explicit AddressSpace(std::uint64_t capacity_bytes) : capacity_(capacity_bytes) {}
@@ -34,7 +35,7 @@ class AddressSpace {
   /// The allocation that an access at `address` most likely overran. Null when none is anywhere near.
   Allocation* nearest(std::uint64_t address);
   Allocation& at(BufferId id) { return allocations_.at(id); }
-  /// Of what `allocate` gave.
+  /// The total size of the live allocations that `allocate` made.
   std::uint64_t bytes_in_use() const { return in_use_; }
   std::size_t buffer_count() const { return allocations_.size(); }
   /// Indexed by BufferId.

@@ -4,13 +4,18 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <vector>
 
+#include "framework/memory/unwritten_read.hpp"
 #include "framework/trace/buffer.hpp"
 #include "framework/trace/byte_set.hpp"
 
 namespace cudalab::memory {
 
-/// A buffer's contents, and which of its bytes were ever written. Ranges must lie inside the buffer.
+/// A buffer's contents, and which of its bytes are unwritten. Ranges must lie inside the buffer.
+///
+/// A byte is unwritten until something stores a defined value in it. A copy or a kernel that stores an unwritten value
+/// makes it unwritten again.
 class Allocation {
  public:
   BufferId id = 0;
@@ -19,35 +24,52 @@ class Allocation {
   /// Where a kernel first loaded unwritten bytes that it then moved here unchanged, if one did.
   SourceLine unwritten_from;
 
+  /// False for mapped memory, which always counts as written unless `track_unwritten` is called.
+  bool tracks_unwritten() const { return written_bits_ != nullptr; }
+  /// Starts to track mapped memory, with every byte written. The caller must then mark what the host writes.
+  void track_unwritten();
+
   void mark_written(ByteRange range) {
-    if (unwritten_count_ != 0) set_marks(range, true);
+    if (unwritten_count_ != 0) set_state(range, State::written);
   }
-  void mark_unwritten(ByteRange range) { set_marks(range, false); }
-  /// The bytes of `range` that nothing wrote. Memory that the host can see counts as written.
+  /// `read` is given when a kernel made the bytes from unwritten values.
+  void mark_unwritten(ByteRange range, const std::shared_ptr<UnwrittenRead>& read = nullptr);
+
+  /// The unwritten bytes of `range`.
   ByteSet unwritten(ByteRange range) const;
   bool all_written() const { return unwritten_count_ == 0; }
   /// Bit i is set when byte `offset + i` is unwritten. The bytes must not straddle a multiple of 64.
   std::uint32_t unwritten_bits(std::uint64_t offset, unsigned width) const {
     if (unwritten_count_ == 0) return 0;
-    return static_cast<std::uint32_t>((~marks_.get()[offset / 64] >> (offset % 64)) & ((1ULL << width) - 1));
+    return static_cast<std::uint32_t>((~written_bits_.get()[offset / 64] >> (offset % 64)) & ((1ULL << width) - 1));
   }
+  /// The read behind the first byte of `range` that a kernel made from unwritten values. Null if there is no such byte.
+  std::shared_ptr<UnwrittenRead> first_read(ByteRange range) const;
 
  private:
   friend class AddressSpace;
+  friend void copy(Allocation& to, std::uint64_t to_offset, const Allocation& from, ByteRange range);
+  enum class State : std::uint8_t { unwritten, written };
+  using ReadNumber = std::uint16_t;  ///< One more than an index into `reads_`, or 0 for none.
   struct Free {
     void operator()(void* pointer) const { std::free(pointer); }
   };
 
   bool acquire_storage();
+  bool acquire_written_bits();
   void drop_storage();
-  void set_marks(ByteRange range, bool written);
+  void set_state(ByteRange range, State state);
+  ReadNumber number_of(const std::shared_ptr<UnwrittenRead>& read);
 
   std::unique_ptr<std::byte, Free> storage_;
-  std::unique_ptr<std::uint64_t, Free> marks_;  ///< A bit for each byte, set once it is written.
+  std::unique_ptr<std::uint64_t, Free> written_bits_;  ///< A bit for each byte.
   std::uint64_t unwritten_count_ = 0;
+  /// One for each byte, with a meaning only while the byte is unwritten. Null until the first read is recorded.
+  std::unique_ptr<ReadNumber, Free> read_numbers_;
+  std::vector<std::shared_ptr<UnwrittenRead>> reads_;
 };
 
-/// Copies bytes together with their being written or not. The ranges may overlap.
+/// Copies bytes. Unwritten ones stay unwritten, and keep their UnwrittenRead. The ranges may overlap.
 void copy(Allocation& to, std::uint64_t to_offset, const Allocation& from, ByteRange range);
 
 }  // namespace cudalab::memory

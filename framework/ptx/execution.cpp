@@ -7,7 +7,7 @@
 namespace cudalab::ptx {
 namespace {
 
-Counters counters_of(const Instruction& instruction, const SiteState& totals) {
+Counters counters_of(const Instruction& instruction, const InstructionState& totals) {
   Counters counters;
   counters[Counter::local_requests] = totals.local_requests;
   if (!instruction.counted) return counters;
@@ -19,8 +19,7 @@ Counters counters_of(const Instruction& instruction, const SiteState& totals) {
   count_if(Counter::special_instructions, instruction.cost == Cost::special);
   count_if(Counter::branches, instruction.op == Op::branch && instruction.guarded());
   count_if(Counter::barriers, instruction.op == Op::barrier);
-  count_if(Counter::shuffles,
-           instruction.collective >= Collective::shuffle_up && instruction.collective <= Collective::reduce_xor);
+  count_if(Counter::shuffles, is_shuffle(instruction.collective) || is_reduction(instruction.collective));
   return counters;
 }
 
@@ -40,18 +39,30 @@ const SourceLine& Execution::line_of(Site site) const {
   return context_->program.lines[context_->program.code.at(site).line];
 }
 
+std::vector<SourceLine> Execution::callers_of(Site site) const {
+  const Program& program = context_->program;
+  const std::uint32_t location = program.code.at(site).location;
+  std::vector<SourceLine> lines = location == 0 ? std::vector<SourceLine>() : program.inlined_lines(location);
+  if (!lines.empty()) lines.erase(lines.begin());
+  return lines;
+}
+
+bool Execution::has_fences() const { return context_->program.has_fences; }
+
 bool Execution::in_toolkit(Site site) const { return context_->program.code.at(site).in_toolkit; }
 
 Site Execution::spinning_at() const { return context_->last_stall; }
 
 std::span<const Object> Execution::shared_objects() const { return context_->shared_objects; }
 
+std::span<const std::string> Execution::extern_shared_names() const { return context_->program.extern_shared_names; }
+
 std::vector<Counters> Execution::instruction_counters() const {
   std::vector<Counters> counters;
   counters.reserve(site_count());
-  SiteState totals;
+  InstructionState totals;
   for (const Instruction& instruction : context_->program.code) {
-    const SiteState& site = context_->sites[instruction.site];
+    const InstructionState& site = context_->sites[instruction.site];
     totals = {totals.warps + site.warps, totals.threads + site.threads, site.divergences, site.local_requests};
     counters.push_back(counters_of(instruction, totals));
   }

@@ -25,12 +25,18 @@ class Execution {
 
   std::size_t site_count() const;
   const SourceLine& line_of(Site site) const;
+  /// If the site's line is in a function that was inlined: the student's lines that called it, the innermost first.
+  std::vector<SourceLine> callers_of(Site site) const;
+  /// Whether the kernel's code holds a fence, or an access that releases.
+  bool has_fences() const;
   /// Whether the innermost frame is in a file that is not the student's own.
   bool in_toolkit(Site site) const;
   /// Where a blocked launch waits.
   Site spinning_at() const;
   /// The block's shared arrays, at their hardware offsets, the dynamic one last.
   std::span<const Object> shared_objects() const;
+  /// The names of the `extern __shared__` arrays, which all mean the dynamic one.
+  std::span<const std::string> extern_shared_names() const;
   /// Indexed by Site: instructions, branches, barriers, shuffles and local requests. Observers count other memory.
   std::vector<Counters> instruction_counters() const;
   std::uint64_t longest_warp() const;

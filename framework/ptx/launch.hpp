@@ -17,21 +17,28 @@ struct Launch {
   bool cooperative = false;
 };
 
-/// Warp instructions of one block, which stops an endless loop long before the whole budget is spent.
+/// The most warp instructions that one block may run. It stops an endless loop long before the run's budget is spent.
 inline constexpr std::uint64_t kBlockInstructions = 200'000'000;
+
+/// cudaLimitStackSize, until the program sets it.
+inline constexpr std::uint64_t kDefaultStackBytes = 1024;
 
 /// What the launches of one run have in common.
 struct Machine {
   memory::AddressSpace& memory;
-  std::uint64_t instructions_left = 0;  ///< Warp instructions. Each launch draws on them.
+  std::uint64_t instructions_left = 0;  ///< Warp instructions. All launches share this budget.
   std::uint64_t print_bytes_left = 0;
   std::uint64_t heap_bytes = 8 << 20;  ///< cudaLimitMallocHeapSize.
+  std::uint64_t stack_bytes = kDefaultStackBytes;
   std::uint32_t multiprocessors = 1;
-  /// Nothing but the launch at hand can run, so it is blocked only if it can never end. Otherwise it gives way early.
+  /// True when neither the host nor another launch can run. A launch that waits is then blocked only if it can never
+  /// end. Otherwise it is blocked soon, so that the others get their turn.
   bool alone = false;
   std::uint64_t block_instructions = kBlockInstructions;
   std::uint64_t heap_bytes_used = 0;
   std::uint64_t cycles = 0;  ///< What the device's clock reads when a launch starts.
+  /// Whether later uses of unwritten bytes in global memory are checked, so that a kernel may store them there.
+  bool defers_unwritten_stores = false;
 };
 
 enum class Progress : std::uint8_t {
@@ -43,7 +50,7 @@ enum class Progress : std::uint8_t {
   misaligned_address,
   assertion_failed,
   trapped,
-  /// The run cannot go on: the budget is spent, threads are deadlocked, or they reached something that we lack.
+  /// The run cannot go on: the budget is spent, threads are deadlocked, or they reached something unsupported.
   abandoned,
 };
 

@@ -15,12 +15,12 @@ struct Module::Contents {
     std::optional<Program> program;
   };
 
-  Contents(std::string source, const OwnFile& own_file, const PlaceVariable& place)
-      : text(std::move(source)), symbols(parse_module(text), own_file, place) {}
+  Contents(std::string source, const OwnFile& own_file, const AllocateVariable& allocate)
+      : text(std::move(source)), symbols(parse_module(text), own_file, allocate) {}
 
   Kernel describe(Entry& entry) const {
     const syntax::Function& function = *entry.function;
-    const Reach reach = symbols.reach_of(function);
+    const Reachable reach = symbols.reachable_from(function);
     Kernel kernel{.name = function_name(function.name),
                   .static_shared_bytes = reach.static_shared_bytes,
                   .local_bytes = reach.local_bytes,
@@ -38,8 +38,8 @@ struct Module::Contents {
   std::map<std::string_view, Entry> entries;
 };
 
-Module::Module(std::string text, const OwnFile& own_file, const PlaceVariable& place)
-    : contents_(std::make_unique<Contents>(std::move(text), own_file, place)) {
+Module::Module(std::string text, const OwnFile& own_file, const AllocateVariable& allocate)
+    : contents_(std::make_unique<Contents>(std::move(text), own_file, allocate)) {
   constexpr std::uint32_t kMostParameterBytes = 1 << 16;
   for (const syntax::Function& function : contents_->symbols.module().functions) {
     if (!function.is_kernel) continue;

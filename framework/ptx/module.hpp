@@ -14,7 +14,7 @@
 
 namespace cudalab::ptx {
 
-/// Text that is not PTX. An instruction that we merely lack is no error until a thread reaches it.
+/// Text that is not PTX. An instruction that is only unsupported is no error until a thread reaches it.
 class SyntaxError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -27,7 +27,7 @@ struct Parameter {
   std::uint32_t size = 0;
 };
 
-/// An entry point, as far as launching it needs.
+/// What a launch needs to know about a kernel.
 struct Kernel {
   std::string name;  ///< Demangled, with no parameter list.
   std::vector<Parameter> parameters;
@@ -42,13 +42,13 @@ struct Kernel {
 using OwnFile = std::function<std::optional<std::string>(std::string_view)>;
 
 /// Gives a module's variable its memory, or null when there is none left. A __managed__ one has that kind.
-using PlaceVariable = std::function<memory::Allocation*(Buffer)>;
+using AllocateVariable = std::function<memory::Allocation*(Buffer)>;
 
 /// One translation unit's PTX. Kernels are lowered when first launched.
 class Module {
  public:
-  /// Places and initialises the variables. Throws SyntaxError.
-  Module(std::string text, const OwnFile& own_file, const PlaceVariable& place);
+  /// Allocates and initialises the variables. Throws SyntaxError.
+  Module(std::string text, const OwnFile& own_file, const AllocateVariable& allocate);
   ~Module();
 
   const Kernel* find_kernel(std::string_view symbol) const;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,12 +13,12 @@
 
 namespace cudalab::ptx {
 
-/// Numbers the instructions of a launch's code, from 0 and densely.
+/// The number of an instruction in a launch's code, which is also its program counter. They run from 0 with no gaps.
 using Site = std::uint32_t;
 
 struct WarpId {
   std::uint64_t block = 0;  ///< Linear in the grid.
-  std::uint32_t slot = 0;   ///< Small, and the block's own while it runs. Several blocks run only when one spins.
+  std::uint32_t slot = 0;   ///< Numbers the blocks that are running, from 0. A finished block's slot is used again.
   std::uint32_t warp = 0;   ///< In the block.
 };
 
@@ -25,6 +26,22 @@ enum class Space : std::uint8_t { global, shared, local, constant };
 enum class AccessKind : std::uint8_t { load, store, atomic };
 enum class Ordering : std::uint8_t { weak, volatile_access, relaxed, acquire, release, acquire_release };
 enum class Scope : std::uint8_t { block, device, system };
+
+enum class Caching : std::uint8_t {
+  normal,
+  bypass,     ///< ld.cg and ld.cv, which do not use the multiprocessor's own cache.
+  read_only,  ///< ld.global.nc, from `__ldg` or a `const __restrict__` pointer.
+};
+
+/// What a thread does with the value that it loads.
+enum class ValueUse : std::uint8_t { data, data_and_branches, branches_only };
+
+/// A cp.async announces its store twice, because the bytes may arrive at any time between the two.
+enum class AsyncCopy : std::uint8_t {
+  none,
+  started,  ///< The instruction is issued. Memory does not change yet.
+  landed,   ///< The same lanes wait for it, and memory changes.
+};
 
 /// A shared or local array.
 struct Object {
@@ -44,7 +61,14 @@ struct WarpAccess {
   Scope scope = Scope::device;
   bool polls = false;      ///< A volatile or atomic read in a loop whose exit its value decides.
   bool counts = false;     ///< An atomic add, inc or dec.
-  bool exchanges = false;  ///< An atomic whose new value owes nothing to the old.
+  bool exchanges = false;  ///< An atomic whose new value does not depend on the old one.
+  bool compares = false;   ///< An atomic compare-and-swap.
+  Caching caching = Caching::normal;
+  ValueUse value_use = ValueUse::data;
+  AsyncCopy copy = AsyncCopy::none;
+  /// Where a kernel has several `extern __shared__` names: one more than the index, in
+  /// Execution::extern_shared_names, of the name that the address came from. Otherwise, or if it is not certain, 0.
+  std::uint8_t extern_array = 0;
   bool is_float = false;
   bool result_used = false;  ///< An atomic whose old value the thread reads.
   LaneMask lanes = 0;
@@ -77,6 +101,16 @@ enum class FaultKind : std::uint8_t {
   unsupported,
 };
 
+/// Whether the fault only says that the launch stopped, so that an earlier fault or race may be its cause.
+constexpr bool stops_launch(FaultKind kind) {
+  using enum FaultKind;
+  return kind == assertion || kind == trap || kind == deadlock || kind == budget_spent || kind == limit ||
+         kind == unsupported;
+}
+
+/// Why the lane that a shuffle reads takes no part in it.
+enum class Absence : std::uint8_t { outside_mask, exited, beyond_block };
+
 /// What went wrong in one thread. A kind is announced at most once for each site and allocation.
 struct Fault {
   FaultKind kind = FaultKind::trap;
@@ -93,10 +127,18 @@ struct Fault {
   const Object* object = nullptr;                  ///< Likewise, in shared or local memory.
   std::int64_t offset = 0;                         ///< From the start of that allocation or object.
   bool wrapped = false;  ///< An unsigned index went below 0, and `offset` is as if it were signed.
-  std::string detail;    ///< The assertion, the limit, or the instruction that we lack.
+  LaneMask mask = 0;     ///< For absent_lane, like the next two.
+  unsigned source_lane = 0;
+  Absence absence = Absence::outside_mask;
+  std::string detail;  ///< The assertion, the limit, or the unsupported instruction.
+  /// For uninitialized: the value was not used, but only stored in global memory, at `other_site`. This is no finding
+  /// yet. The record must be given the finding that a later use will report.
+  std::shared_ptr<memory::UnwrittenRead> stored_as;
+  /// For uninitialized: an earlier launch made the bytes from unwritten values, which it read as this record says.
+  std::shared_ptr<memory::UnwrittenRead> earlier_read;
 };
 
-/// Hears what a launch does, a warp at a time, and changes nothing.
+/// Is told what a launch does, one warp instruction at a time. It changes nothing in the launch.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -107,6 +149,13 @@ class Observer {
   virtual void accessed(const WarpAccess& access) = 0;
   /// A block's barrier let these threads go: a mask for each warp. `everyone` when they are all the live threads.
   virtual void barrier_passed(std::uint32_t slot, std::span<const LaneMask> threads, bool everyone) = 0;
+  /// These lanes ran `bar.arrive`. They count towards the barrier, but go on without waiting for it.
+  virtual void barrier_arrived(const WarpId& /*warp*/, LaneMask /*lanes*/, unsigned /*barrier*/, Site /*site*/) {}
+  /// Called in place of barrier_passed when some threads ran `bar.arrive`. `arrived` holds those and `waited` together.
+  virtual void named_barrier_passed(std::uint32_t slot, unsigned /*barrier*/, std::span<const LaneMask> /*waited*/,
+                                    std::span<const LaneMask> arrived) {
+    barrier_passed(slot, arrived, false);
+  }
   /// __syncwarp, with the exited lanes that its mask names. Shuffles and votes order no memory, and are not announced.
   virtual void warp_synced(const WarpId& warp, LaneMask lanes) = 0;
   virtual void fenced(const WarpId& warp, LaneMask lanes, Scope scope) = 0;

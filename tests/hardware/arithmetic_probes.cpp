@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "framework/ptx/arithmetic/form.hpp"
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 #include "tests/hardware/probe.hpp"
 
 namespace cudalab::probes {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 #include "tests/hardware/probe.hpp"
 
 namespace cudalab::probes {

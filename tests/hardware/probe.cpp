@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 
 namespace cudalab::probes {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "framework/ptx/arithmetic/form.hpp"
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 #include "framework/support/digest.hpp"
 #include "framework/support/error.hpp"
 

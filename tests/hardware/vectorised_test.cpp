@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "framework/ptx/arithmetic/form.hpp"
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 #include "tests/hardware/probe.hpp"
 
 namespace cudalab::ptx::lanewise {
@@ -74,9 +74,10 @@ TEST_CASE("every vector loop, at every width that this CPU has, gives the genera
         CAPTURE(opcode);
         const Arithmetic arithmetic = find_arithmetic(opcode, 1, entry.loops.sources).value();
         CHECK((arithmetic.run != &run_lane_by_lane));
-        for (std::size_t width = 0; width <= static_cast<std::size_t>(widest_vectors()); ++width) {
+        for (const VectorWidth width : {VectorWidth::baseline, VectorWidth::avx2, VectorWidth::avx512}) {
           CAPTURE(width);
-          CHECK(agrees_with_general_loop(arithmetic, entry.loops.by_width.at(width)));
+          CHECK(agrees_with_general_loop(arithmetic, entry.loops.for_width(width)));
+          if (width == widest_vectors()) break;
         }
       }
     }

@@ -73,7 +73,7 @@ Modules::Modules(std::vector<std::string> texts, std::vector<protocol::OwnFile> 
 
 void Modules::load() {
   std::vector<memory::Allocation*> variables;
-  const ptx::PlaceVariable place = [&](const Buffer& buffer) {
+  const ptx::AllocateVariable place = [&](const Buffer& buffer) {
     return variables.emplace_back(&buffers_.allocate(buffer));
   };
   for (std::string& text : std::exchange(unread_, {})) {

@@ -7,7 +7,7 @@
 
 #include "framework/ptx/arithmetic/form.hpp"
 #include "framework/ptx/arithmetic/vectorised.hpp"
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 
 namespace cudalab::ptx {
 namespace lanewise {
@@ -48,8 +48,8 @@ constexpr Named<std::uint8_t> kComparisons[] = {
     {"neu", kUnordered | kLess | kGreater},
 };
 
-constexpr Named<Joiner> kJoiners[] = {
-    {"and", Joiner::all}, {"or", Joiner::any}, {"xor", Joiner::differ}, {"add", Joiner::add}};
+constexpr Named<Combiner> kCombiners[] = {
+    {"and", Combiner::all}, {"or", Combiner::any}, {"xor", Combiner::differ}, {"add", Combiner::add}};
 
 constexpr Named<bool Form::*> kFlags[] = {
     {"ftz", &Form::ftz},
@@ -86,7 +86,7 @@ bool apply_modifier(Form& form, std::string_view word) {
     kind = "WHOLE";
   } else if (look_up(kComparisons, word, form.relations)) {
     kind = "COMPARE";
-  } else if (look_up(kJoiners, word, form.joiner) && form.joiner != Joiner::add) {
+  } else if (look_up(kCombiners, word, form.combiner) && form.combiner != Combiner::add) {
     kind = "JOIN";
   }
   return lists_word(allowed, word) || lists_word(allowed, kind) || lists_word(form.family->name, word, '.');
@@ -155,9 +155,17 @@ std::optional<Form> decode_form(std::string_view opcode, std::size_t destination
 
 Cost cost_of(const Form& form) {
   const std::string_view instruction = form.family->name.substr(0, form.family->name.find('.'));
-  if (lists_word("div rem rcp sqrt rsqrt sin cos lg2 ex2 tanh", instruction)) return Cost::special;
+  if (form.family->special) return Cost::special;
   const bool on_doubles = form.type.format == soft::kDouble || form.second_type.format == soft::kDouble;
   return on_doubles && !lists_word("mov selp slct", instruction) ? Cost::double_precision : Cost::simple;
+}
+
+TaintRule taint_rule_of(const Form& form) {
+  const TaintRule rule = form.family->taint;
+  const bool on_halves = form.type.elements == 2 && form.type.bits == 16;
+  if (on_halves && form.family->shape.find_first_not_of("T=") == std::string_view::npos) return {Spread::by_half};
+  if (rule.spread == Spread::into_halves) return on_halves ? rule : TaintRule{};
+  return form.sat ? TaintRule{} : rule;  // Saturation looks at every bit.
 }
 
 Arithmetic describe_form(const Form& form, std::string_view opcode) {
@@ -169,7 +177,8 @@ Arithmetic describe_form(const Form& form, std::string_view opcode) {
           .sources = {first_source, first_source + form.sources},
           .writes_carry = form.family->shape.find("c=") != std::string_view::npos,
           .reads_carry = form.family->shape.ends_with('c'),
-          .cost = cost_of(form)};
+          .cost = cost_of(form),
+          .taint = taint_rule_of(form)};
 }
 
 }  // namespace

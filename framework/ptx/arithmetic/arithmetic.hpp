@@ -46,20 +46,39 @@ struct OperandType {
 
 enum class Cost : std::uint8_t { simple, double_precision, special };
 
+/// How unwritten bits pass from an instruction's sources to its results.
+enum class Spread : std::uint8_t {
+  everywhere,   ///< Any unwritten bit spoils the whole result.
+  upwards,      ///< It spoils the bits above it, as a carry does.
+  by_half,      ///< Each 16-bit half of the result depends only on the same half of each source.
+  into_halves,  ///< The first source becomes the upper half of the result, and the second the lower.
+  // With the next three, each bit of the result comes from single bits of the data sources.
+  masked,    ///< Bits are kept, dropped or moved as whole bytes, as when a structure's fields are packed.
+  shifted,   ///< Bits may move by any distance.
+  inverted,  ///< Bits may be flipped.
+};
+
+struct TaintRule {
+  Spread spread = Spread::everywhere;
+  /// The leading sources whose bits are followed one by one. The others, such as a shift's count, say how they move.
+  std::uint8_t data_sources = 0;
+};
+
 /// An instruction whose results depend on nothing but the same lane's operands.
 struct Arithmetic {
   LaneFunction run = nullptr;
-  const Form* form = nullptr;  ///< The decoded opcode, which `run` needs in its Operands. It lives for ever.
+  const Form* form = nullptr;  ///< The decoded opcode, which `run` needs in its Operands. It is never freed.
   std::vector<OperandType> destinations;
   std::vector<OperandType> sources;
   /// The condition code is a predicate that PTX does not write out: the last destination, the last source, or both.
   bool writes_carry = false;
   bool reads_carry = false;
   Cost cost = Cost::simple;
+  TaintRule taint;
 };
 
 /// Looks up an opcode with all its modifiers ("fma.rn.ftz.f32"). `destinations` is 2 for setp's `p|q`, else 1.
-/// Nothing for an instruction that is not arithmetic or that we lack.
+/// Nothing for an instruction that is not arithmetic or is unsupported.
 std::optional<Arithmetic> find_arithmetic(std::string_view opcode, std::size_t destinations, std::size_t sources);
 
 }  // namespace cudalab::ptx

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "framework/ptx/arithmetic/form.hpp"
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 
 namespace cudalab::ptx {
 namespace lanewise::atomics {
@@ -52,24 +52,24 @@ u64 on_integers(u64 old, u64 b, u64 c) {
 }
 
 /// An opcode as a template argument.
-struct Spelling {
+struct OpcodeText {
   char text[16]{};
 
   template <std::size_t size>
-  constexpr Spelling(const char (&literal)[size]) {
+  constexpr OpcodeText(const char (&literal)[size]) {
     std::copy_n(literal, size, text);
   }
 };
 
 /// Combines as that arithmetic instruction does.
-template <Spelling opcode>
+template <OpcodeText opcode>
 u64 like(u64 old, u64 b, u64) {
   static const Form& form = *find_arithmetic(opcode.text, 1, 2).value().form;
   const u64 mask = low_bits(form.operands[0].bits);
   return form.family->evaluate(form, {old & mask, b & mask});
 }
 
-/// Global memory's own adder hands on a NaN as it is.
+/// The adder in global memory passes a NaN operand through unchanged.
 u64 add_doubles_in_global(u64 old, u64 b, u64 c) {
   return soft::kDouble.is_nan(b) ? b : soft::kDouble.is_nan(old) ? old : like<"add.f64">(old, b, c);
 }

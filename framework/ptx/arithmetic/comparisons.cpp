@@ -11,11 +11,11 @@ bool holds(const Form& f, const Type& type, const Sources& x, unsigned element) 
   return (f.relations & relation) != 0;
 }
 
-u64 setp(const Form& f, const Sources& x) { return joined(f.joiner, holds(f, f.type, x, 0), x.c != 0); }
+u64 setp(const Form& f, const Sources& x) { return joined(f.combiner, holds(f, f.type, x, 0), x.c != 0); }
 
 /// The upper element's result if there is one, else the complement's.
 u64 setp_second(const Form& f, const Sources& x) {
-  return joined(f.joiner, f.type.elements == 2 ? holds(f, f.type, x, 1) : !holds(f, f.type, x, 0), x.c != 0);
+  return joined(f.combiner, f.type.elements == 2 ? holds(f, f.type, x, 1) : !holds(f, f.type, x, 0), x.c != 0);
 }
 
 u64 set(const Form& f, const Sources& x) {
@@ -24,7 +24,7 @@ u64 set(const Form& f, const Sources& x) {
   const u64 truth = f.type.is_float() ? f.type.format.one() : low_bits(bits);
   u64 result = 0;
   for (unsigned i = 0; i < elements; ++i) {
-    if (joined(f.joiner, holds(f, f.second_type, x, i), x.c != 0)) result |= truth << (i * bits);
+    if (joined(f.combiner, holds(f, f.second_type, x, i), x.c != 0)) result |= truth << (i * bits);
   }
   return result;
 }
@@ -55,8 +55,8 @@ constexpr Family kFamilies[] = {
     {"setp", kCompared, "COMPARE JOIN ftz", "pp=TTp", setp, setp_second},
     {"set", kSetTypes, "COMPARE ftz", "T=SS", set},
     {"set", kSetTypes, "COMPARE JOIN ftz", "T=SSp", set},
-    {"selp", "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64", "", "T=TTp", selp},
-    {"slct", "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64/s32 f32", "ftz", "T=TTS", slct},
+    spreads(Spread::masked, 2, {"selp", "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64", "", "T=TTp", selp}),
+    spreads(Spread::masked, 2, {"slct", "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64/s32 f32", "ftz", "T=TTS", slct}),
     {"testp.finite", "f32 f64", "", "p=T", finite},
     {"testp.infinite", "f32 f64", "", "p=T", infinite},
     {"testp.number", "f32 f64", "", "p=T", number},

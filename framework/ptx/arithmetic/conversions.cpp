@@ -73,12 +73,14 @@ u64 pack(const Form& f, const Sources& x) {
 }
 
 constexpr Family kFamilies[] = {
-    {"cvt", "u8 u16 u32 u64 s8 s16 s32 s64/u8 u16 u32 u64 s8 s16 s32 s64", "sat", "T=S", integer_from_integer},
+    spreads(Spread::masked, 1,
+            {"cvt", "u8 u16 u32 u64 s8 s16 s32 s64/u8 u16 u32 u64 s8 s16 s32 s64", "sat", "T=S", integer_from_integer}),
     {"cvt", "u8 u16 u32 u64 s8 s16 s32 s64/f16 bf16 f32 f64", "WHOLE ftz sat", "T=S", integer_from_float},
     {"cvt", "f16 bf16 f32 f64/u8 u16 u32 u64 s8 s16 s32 s64", "ROUND ftz sat", "T=S", float_from_integer},
     {"cvt", "f16 bf16 f32 f64/f16 bf16 f32 f64", "ROUND WHOLE ftz sat relu satfinite", "T=S", float_from_float},
     {"cvt", "tf32/f32", "ROUND relu satfinite", "T=S", tensor_float},
-    {"cvt", "f16x2 bf16x2 e4m3x2 e5m2x2/f32", "ROUND relu satfinite", "T=SS", pair_from_two},
+    spreads(Spread::into_halves,
+            {"cvt", "f16x2 bf16x2 e4m3x2 e5m2x2/f32", "ROUND relu satfinite", "T=SS", pair_from_two}),
     {"cvt", "e4m3x2 e5m2x2/f16x2", "ROUND relu satfinite", "T=S", pair_from_pair},
     {"cvt", "f16x2/e4m3x2 e5m2x2", "ROUND relu", "T=S", pair_from_pair},
     {"cvt.pack.sat", "u16 s16/s32", "", "u=SS", pack},

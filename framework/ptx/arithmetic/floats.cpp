@@ -12,7 +12,7 @@ constexpr u64 kQuietDouble = u64{1} << 51;
 double value(const Form& f, u64 bits) { return read_float(f, f.type.format, bits); }
 soft::Target target(const Form& f) { return {f.type.format, f.rounding, f.ftz}; }
 
-/// Doubles hand on the first NaN among `operands`; narrower types have only one NaN to give.
+/// If a double operand is NaN, the result is the first such in `operands`. Narrower types always give the same NaN.
 u64 finished(const Form& f, u64 result, std::initializer_list<u64> operands) {
   if (f.type.format == soft::kDouble) {
     for (const u64 operand : operands) {
@@ -90,18 +90,18 @@ constexpr Family kFamilies[] = {
     {"mul", kAll, "ROUND ftz sat", "T=TT", each<mul>},
     {"fma", kAll, "ROUND ftz sat relu", "T=TTT", each<fma>},
     {"mad", "f32 f64", "ROUND ftz sat", "T=TTT", fma},
-    {"div", "f32 f64", "ROUND ftz full", "T=TT", div},
-    {"div.approx", "f32", "ftz", "T=TT", div_approximately},
-    {"rcp.approx.ftz", "f64", "", "T=T", coarse<rcp>},
-    {"rcp", "f32 f64", "ROUND ftz approx", "T=T", rcp},
-    {"sqrt", "f32 f64", "ROUND ftz approx", "T=T", sqrt},
-    {"rsqrt.approx.ftz", "f64", "", "T=T", coarse<approximate<reciprocal_root>>},
-    {"rsqrt.approx", "f32 f64", "ftz", "T=T", approximate<reciprocal_root>},
-    {"sin.approx", "f32", "ftz", "T=T", approximate<::sin>},
-    {"cos.approx", "f32", "ftz", "T=T", approximate<::cos>},
-    {"lg2.approx", "f32", "ftz", "T=T", approximate<::log2>},
-    {"ex2.approx", kUpToSingle, "ftz", "T=T", each<approximate<::exp2>>},
-    {"tanh.approx", kUpToSingle, "", "T=T", each<approximate<::tanh>>},
+    special({"div", "f32 f64", "ROUND ftz full", "T=TT", div}),
+    special({"div.approx", "f32", "ftz", "T=TT", div_approximately}),
+    special({"rcp.approx.ftz", "f64", "", "T=T", coarse<rcp>}),
+    special({"rcp", "f32 f64", "ROUND ftz approx", "T=T", rcp}),
+    special({"sqrt", "f32 f64", "ROUND ftz approx", "T=T", sqrt}),
+    special({"rsqrt.approx.ftz", "f64", "", "T=T", coarse<approximate<reciprocal_root>>}),
+    special({"rsqrt.approx", "f32 f64", "ftz", "T=T", approximate<reciprocal_root>}),
+    special({"sin.approx", "f32", "ftz", "T=T", approximate<::sin>}),
+    special({"cos.approx", "f32", "ftz", "T=T", approximate<::cos>}),
+    special({"lg2.approx", "f32", "ftz", "T=T", approximate<::log2>}),
+    special({"ex2.approx", kUpToSingle, "ftz", "T=T", each<approximate<::exp2>>}),
+    special({"tanh.approx", kUpToSingle, "", "T=T", each<approximate<::tanh>>}),
     {"neg", kAll, "ftz", "T=T", each<neg>},
     {"abs", kAll, "ftz", "T=T", each<abs>},
     {"copysign", "f32 f64", "", "T=TT", copysign},

@@ -47,8 +47,8 @@ constexpr Relation relation_of(Number a, Number b) {
   return a < b ? kLess : a > b ? kGreater : a == b ? kEqual : kUnordered;
 }
 
-/// What joins a result to one more operand.
-enum class Joiner : std::uint8_t { none, all, any, differ, add };
+/// The operation that combines a result with one more operand, as the `.and` of `setp.lt.and` does.
+enum class Combiner : std::uint8_t { none, all, any, differ, add };
 
 /// One lane's sources, each extended from its type. Those that the instruction lacks are zero.
 struct Sources {
@@ -70,7 +70,20 @@ struct Family {
   std::string_view shape;
   Evaluate evaluate = nullptr;
   Evaluate evaluate_second = nullptr;  ///< For a second destination.
+  TaintRule taint{};
+  bool special = false;  ///< It is slow on a GPU, and counts in `special_instructions`.
 };
+
+/// These wrap a row, to say what differs from the defaults.
+constexpr Family special(Family row) {
+  row.special = true;
+  return row;
+}
+constexpr Family spreads(Spread spread, std::uint8_t data_sources, Family row) {
+  row.taint = {spread, data_sources};
+  return row;
+}
+constexpr Family spreads(Spread spread, Family row) { return spreads(spread, 0, row); }
 
 std::span<const Family> integer_families();
 std::span<const Family> bit_families();
@@ -94,7 +107,7 @@ struct Form {
   soft::Rounding rounding = soft::Rounding::nearest_even;
   bool to_whole_number = false;
   std::uint8_t relations = 0;
-  lanewise::Joiner joiner = lanewise::Joiner::none;
+  lanewise::Combiner combiner = lanewise::Combiner::none;
   bool ftz = false, sat = false, satfinite = false, relu = false, keeps_nan = false, xorsign = false;
   bool wraps = false, shift_amount = false;
 };
@@ -114,9 +127,9 @@ u64 each(const Form& form, const Sources& x) {
   return result;
 }
 
-inline bool joined(Joiner joiner, bool result, bool other) {
-  if (joiner == Joiner::all) return result && other;
-  return joiner == Joiner::any ? result || other : result != other;
+inline bool joined(Combiner combiner, bool result, bool other) {
+  if (combiner == Combiner::all) return result && other;
+  return combiner == Combiner::any ? result || other : result != other;
 }
 
 /// A float operand's value, flushed if the opcode says so.

@@ -71,7 +71,8 @@ std::uint64_t packed(Target target, const Exact& x) {
                 in_units(x, scale - format.fraction_bits, target.rounding);
   }
   if (magnitude < format.infinity()) return target.flushes ? format.flushed(sign | magnitude) : sign | magnitude;
-  const bool to_infinity = target.rounding <= Rounding::nearest_away || rounds_outward(target.rounding, x.negative);
+  const bool to_nearest = target.rounding == Rounding::nearest_even || target.rounding == Rounding::nearest_away;
+  const bool to_infinity = to_nearest || rounds_outward(target.rounding, x.negative);
   return sign | (format.infinity() - (to_infinity ? 0 : 1));
 }
 

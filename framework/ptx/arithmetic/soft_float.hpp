@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-/// Correctly rounded arithmetic in integers, so that no result hangs on the host's rounding mode. Operands are doubles,
-/// which hold every narrower format exactly; results are bit patterns of the format asked for.
+/// Correctly rounded arithmetic in integers, so that no result depends on the host's rounding mode. Operands are
+/// doubles, which hold every narrower format exactly; results are bit patterns of the format asked for.
 namespace cudalab::ptx::soft {
 
 enum class Rounding : std::uint8_t { nearest_even, nearest_away, toward_zero, down, up };

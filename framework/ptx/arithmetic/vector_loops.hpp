@@ -103,11 +103,11 @@ template <auto function>
 }
 
 template <auto function>
-inline constexpr Vectorised::Loops kLoops{source_indices(function).size(),
-                                          {run_baseline<function>, run_avx2<function>, run_avx512<function>}};
+inline constexpr Vectorised::Loops kLoops{source_indices(function).size(), run_baseline<function>, run_avx2<function>,
+                                          run_avx512<function>};
 #else
 template <auto function>
-inline constexpr Vectorised::Loops kLoops{source_indices(function).size(), {run_baseline<function>}};
+inline constexpr Vectorised::Loops kLoops{source_indices(function).size(), run_baseline<function>};
 #endif
 
 template <class T>

@@ -1,6 +1,6 @@
 #include "framework/ptx/arithmetic/vectorised.hpp"
 
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 
 namespace cudalab::ptx::lanewise {
 
@@ -21,7 +21,7 @@ LaneFunction find_vectorised(std::string_view opcode, std::size_t sources) {
   for (const auto table : {vectorised_integers(), vectorised_floats()}) {
     for (const Vectorised& entry : table) {
       if (entry.loops.sources == sources && lists_word(entry.opcodes, opcode)) {
-        return entry.loops.by_width.at(static_cast<std::size_t>(widest_vectors()));
+        return entry.loops.for_width(widest_vectors());
       }
     }
   }

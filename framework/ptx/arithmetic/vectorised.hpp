@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <span>
 #include <string_view>
@@ -19,7 +18,11 @@ struct Vectorised {
   std::string_view opcodes;  ///< Exactly as nvcc spells them.
   struct Loops {
     std::size_t sources = 0;
-    std::array<LaneFunction, 3> by_width{};
+    LaneFunction baseline = nullptr, avx2 = nullptr, avx512 = nullptr;
+
+    LaneFunction for_width(VectorWidth width) const {
+      return width == VectorWidth::avx512 ? avx512 : width == VectorWidth::avx2 ? avx2 : baseline;
+    }
   } loops;
 };
 

@@ -103,8 +103,8 @@ void run_on_masks(std::byte* registers, const Operands& operands, LaneMask activ
 }
 
 template <auto function>
-constexpr Vectorised::Loops kOnMasks{source_indices(function).size(),
-                                     {run_on_masks<function>, run_on_masks<function>, run_on_masks<function>}};
+constexpr Vectorised::Loops kOnMasks{source_indices(function).size(), run_on_masks<function>, run_on_masks<function>,
+                                     run_on_masks<function>};
 
 // Where the upper bits of a register cannot reach the lower, 16-bit instructions share the 32-bit loop.
 constexpr Vectorised kTable[] = {

@@ -43,7 +43,7 @@ u64 simd(const Form& f, const Sources& x) {
     sum += result;
     merged |= (result & low_bits(kBits)) << (i * kBits);
   }
-  return f.joiner == Joiner::add ? sum : merged;
+  return f.combiner == Combiner::add ? sum : merged;
 }
 
 constexpr std::string_view kTwo = "u32 s32/u32 s32";

@@ -1,6 +1,6 @@
 #include "framework/ptx/execute/collectives.hpp"
 
-#include "framework/ptx/execute/unwritten.hpp"
+#include "framework/ptx/execute/taint.hpp"
 
 namespace cudalab::ptx {
 namespace {
@@ -13,8 +13,6 @@ struct Participants {
 LaneMask member_mask(const Warp& warp, const Instruction& instruction, unsigned lane) {
   return warp.registers.lanes<LaneMask>(instruction.sources[0])[lane];
 }
-
-bool is_shuffle(Collective kind) { return kind >= Collective::shuffle_up && kind <= Collective::shuffle_index; }
 
 /// The lane that a shuffle reads, if it is in range.
 std::optional<unsigned> shuffled_lane(Collective kind, int lane, std::uint32_t b, std::uint32_t c) {
@@ -53,10 +51,10 @@ std::uint32_t reduced(Collective kind, std::uint32_t a, std::uint32_t b) {
 /// Reads every participant's value before any result is written.
 class Exchange {
  public:
-  Exchange(Context& context, Warp& warp, std::span<const Participants> party)
-      : context_(context), warp_(warp), kind_(party.front().instruction->collective) {
-    for (const Participants& some : party) gather(*some.instruction, some.lanes);
-    for (const Participants& some : party) {
+  Exchange(Context& context, Warp& warp, std::span<const Participants> participants)
+      : context_(context), warp_(warp), kind_(participants.front().instruction->collective) {
+    for (const Participants& some : participants) gather(*some.instruction, some.lanes);
+    for (const Participants& some : participants) {
       is_shuffle(kind_) ? shuffle(*some.instruction, some.lanes) : combine(*some.instruction, some.lanes);
     }
   }
@@ -75,7 +73,7 @@ class Exchange {
     for_each_lane(warp_.taints.lanes(value) & lanes, [&](unsigned lane) {
       const Taint taint = warp_.taints.get(value, lane);
       taint_bits_[lane] = taint.bits;
-      marks_[lane] = taint.mark;
+      tags_[lane] = taint.tag;
       tainted_ |= LaneMask{taint.bits != 0} << lane;
     });
   }
@@ -89,22 +87,38 @@ class Exchange {
   void shuffle(const Instruction& instruction, LaneMask lanes) {
     const auto* b = warp_.registers.lanes<std::uint32_t>(instruction.sources[2]);
     const auto* c = warp_.registers.lanes<std::uint32_t>(instruction.sources[3]);
+    // If the number of the lane to read is unwritten, so is the result.
+    LaneMask unknown_sources = 0;
+    std::array<TaintTag, kWarpSize> source_tags;
+    for_each_lane(warp_.taints.lanes(instruction.sources[2]) & lanes, [&](unsigned lane) {
+      const Taint taint = warp_.taints.get(instruction.sources[2], lane);
+      if (taint.bits % kWarpSize == 0) return;
+      unknown_sources |= 1U << lane;
+      source_tags[lane] = computed_from(context_, warp_, instruction.site, lane, taint.tag);
+    });
     warp_.taints.clear_results(instruction, lanes);
     for_each_lane(lanes, [&](unsigned lane) {
       const auto in_range = shuffled_lane(kind_, lane, b[lane], c[lane]);
       const unsigned from = in_range.value_or(lane);
       deliver(instruction, lane, {has_lane(present_, from) ? values_[from] : 0, in_range.has_value()});
       if (has_lane(tainted_, from))
-        warp_.taints.set(instruction.destinations[0], lane, {taint_bits_[from], marks_[from]});
-      if (!has_lane(present_, from)) mark_undefined(instruction, lane);
+        warp_.taints.set(instruction.destinations[0], lane, {taint_bits_[from], tags_[from]});
+      if (!has_lane(present_, from)) mark_undefined(instruction, lane, from);
+      if (has_lane(unknown_sources, lane))
+        warp_.taints.set(instruction.destinations[0], lane, {~0ULL, source_tags[lane]});
     });
   }
 
-  void mark_undefined(const Instruction& instruction, unsigned lane) {
+  void mark_undefined(const Instruction& instruction, unsigned lane, unsigned from) {
     Fault fault = Context::fault(FaultKind::absent_lane, warp_, instruction.site, lane);
     fault.width = sizeof(std::uint32_t);
-    const Mark mark = computed_from(context_, warp_, instruction.site, lane, origin_mark(context_, fault));
-    if (mark != kWritten) warp_.taints.set(instruction.destinations[0], lane, {~0U, mark});
+    fault.mask = member_mask(warp_, instruction, lane);
+    fault.source_lane = from;
+    fault.absence = !has_lane(warp_.started, from) ? Absence::beyond_block
+                    : !has_lane(fault.mask, from)  ? Absence::outside_mask
+                                                   : Absence::exited;
+    const TaintTag tag = computed_from(context_, warp_, instruction.site, lane, tag_for(context_, fault));
+    if (tag != kWritten) warp_.taints.set(instruction.destinations[0], lane, {~0U, tag});
   }
 
   LaneMask lanes_holding(LaneMask members, std::uint64_t value) const {
@@ -137,8 +151,8 @@ class Exchange {
       last_members = members;
       deliver(instruction, lane, result);
       if (const LaneMask unwritten = members & tainted_) {
-        const Mark mark = computed_from(context_, warp_, instruction.site, lane, marks_[first_lane(unwritten)]);
-        warp_.taints.set(instruction.destinations[0], lane, {kind_ == Collective::ballot ? unwritten : ~0ULL, mark});
+        const TaintTag tag = computed_from(context_, warp_, instruction.site, lane, tags_[first_lane(unwritten)]);
+        warp_.taints.set(instruction.destinations[0], lane, {kind_ == Collective::ballot ? unwritten : ~0ULL, tag});
       }
     });
   }
@@ -149,14 +163,14 @@ class Exchange {
   LaneMask present_ = 0, tainted_ = 0;
   // Only the lanes in `present_`, or in `tainted_`, are set.
   std::array<std::uint64_t, kWarpSize> values_, taint_bits_;
-  std::array<Mark, kWarpSize> marks_;
+  std::array<TaintTag, kWarpSize> tags_;
 };
 
-void announce_sync(Context& context, const Warp& warp, std::span<const Participants> party) {
+void announce_sync(Context& context, const Warp& warp, std::span<const Participants> participants) {
   LaneMask present = 0, announced = 0;
-  for (const Participants& some : party) present |= some.lanes;
+  for (const Participants& some : participants) present |= some.lanes;
   const LaneMask exited = warp.started & ~warp.block->live[warp.id.warp];
-  for (const Participants& some : party) {
+  for (const Participants& some : participants) {
     while (const LaneMask rest = some.lanes & ~announced) {
       const unsigned lane = first_lane(rest);
       const LaneMask members = (member_mask(warp, *some.instruction, lane) & (present | exited)) | 1U << lane;
@@ -166,15 +180,16 @@ void announce_sync(Context& context, const Warp& warp, std::span<const Participa
   }
 }
 
-void run_collective(Context& context, Warp& warp, std::span<const Participants> party) {
-  if (party.front().instruction->collective == Collective::sync) return announce_sync(context, warp, party);
-  const Exchange exchange(context, warp, party);
+void run_collective(Context& context, Warp& warp, std::span<const Participants> participants) {
+  if (participants.front().instruction->collective == Collective::sync)
+    return announce_sync(context, warp, participants);
+  const Exchange exchange(context, warp, participants);
 }
 
 /// Runs the collective that this waiting lane is at, if it can. Returns the lanes that are at it with the same mask.
-LaneMask settle_group(Context& context, Warp& warp, const Instruction& own, unsigned own_lane) {
+LaneMask try_waiting_group(Context& context, Warp& warp, const Instruction& own, unsigned own_lane) {
   const LaneMask mask = member_mask(warp, own, own_lane);
-  std::array<Participants, kWarpSize> party;
+  std::array<Participants, kWarpSize> participants;
   std::size_t count = 0;
   LaneMask present = 0;
   for (const Path& path : warp.paths.all()) {
@@ -183,11 +198,11 @@ LaneMask settle_group(Context& context, Warp& warp, const Instruction& own, unsi
     LaneMask same = 0;
     for_each_lane(path.lanes,
                   [&](unsigned lane) { same |= LaneMask{member_mask(warp, instruction, lane) == mask} << lane; });
-    if (same != 0) party[count++] = {&instruction, same};
+    if (same != 0) participants[count++] = {&instruction, same};
     present |= same;
   }
   if ((mask & warp.block->live[warp.id.warp] & ~present) == 0) {
-    run_collective(context, warp, std::span(party).first(count));
+    run_collective(context, warp, std::span(participants).first(count));
     warp.paths.resume([&](const Path&) { return present; });
   }
   return present;
@@ -206,14 +221,14 @@ bool try_collective(Context& context, Warp& warp, const Instruction& instruction
   return true;
 }
 
-void settle_collectives(Context& context, Warp& warp) {
+void run_ready_collectives(Context& context, Warp& warp) {
   for (LaneMask tried = 0;;) {
     const auto paths = warp.paths.all();
     const auto waiting = std::find_if(paths.begin(), paths.end(), [&](const Path& path) {
       return path.state == Path::State::at_collective && (path.lanes & ~tried) != 0;
     });
     if (waiting == paths.end()) return;
-    tried |= settle_group(context, warp, context.program.code[waiting->site], first_lane(waiting->lanes & ~tried));
+    tried |= try_waiting_group(context, warp, context.program.code[waiting->site], first_lane(waiting->lanes & ~tried));
   }
 }
 

@@ -8,6 +8,6 @@ namespace cudalab::ptx {
 /// Runs it and returns true if these lanes are all the live ones that their masks name.
 bool try_collective(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes);
 /// Runs each collective whose lanes are now all waiting at it, and makes them ready.
-void settle_collectives(Context& context, Warp& warp);
+void run_ready_collectives(Context& context, Warp& warp);
 
 }  // namespace cudalab::ptx

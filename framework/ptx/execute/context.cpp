@@ -4,15 +4,15 @@
 
 namespace cudalab::ptx {
 
-Context::Context(const Launch& of, Machine& on, Observer& heard_by)
+Context::Context(const Launch& of, Machine& on, Observer& observed_by)
     : launch(of),
       program(of.kernel->program()),
       machine(on),
-      observer(heard_by),
+      observer(observed_by),
       parameters(of.parameters),
       shared_objects(program.shared_objects),
       sites(program.code.size() + 1) {
-  parameters.resize(launch.kernel->parameter_bytes + MarkedBytes::kPadding);
+  parameters.resize(launch.kernel->parameter_bytes + TaggedBytes::kPadding);
   shared_objects.back().size = launch.dynamic_shared_bytes;
 }
 

@@ -6,18 +6,18 @@
 #include "framework/ptx/execute/scheduling/barriers.hpp"
 #include "framework/ptx/execute/scheduling/polling.hpp"
 #include "framework/ptx/execute/services.hpp"
-#include "framework/ptx/execute/unwritten.hpp"
+#include "framework/ptx/execute/taint.hpp"
 
 namespace cudalab::ptx {
 namespace {
 
-constexpr std::uint64_t kInstructionsOfATurn = 1 << 16;
+constexpr std::uint64_t kInstructionsPerTurn = 1 << 16;
 
 /// Runs a warp's paths, each until it ends, splits, waits or meets another.
 class Interpreter {
  public:
   Interpreter(Context& context, Warp& warp)
-      : context_(context), warp_(warp), turn_ends_(warp.instructions + kInstructionsOfATurn) {}
+      : context_(context), warp_(warp), turn_ends_(warp.instructions + kInstructionsPerTurn) {}
 
   void run() {
     warp_.paths.resume([](const Path& path) { return path.state == Path::State::stalled ? kAllLanes : 0; });
@@ -32,7 +32,7 @@ class Interpreter {
  private:
   /// Counts the instructions from the path's site up to `end`, and moves the path there.
   void advance(Site end) {
-    SiteState &first = context_.sites[path_.site], &past = context_.sites[end];
+    InstructionState &first = context_.sites[path_.site], &past = context_.sites[end];
     ++first.warps;
     --past.warps;
     first.threads += threads_;
@@ -71,7 +71,7 @@ class Interpreter {
         if (active != lanes) return diverge(instruction, active);
         site = path_.site = instruction.target;
         if (warp_.instructions >= turn_ends_) break;
-      } else if (instruction.op < Op::branch) {
+      } else if (accesses_memory(instruction.op)) {
         if (access_stalls(instruction, active)) return suspend(site, Path::State::stalled);
       } else if (instruction.op == Op::service) {
         advance(site);
@@ -97,7 +97,7 @@ class Interpreter {
     return memory.may_repeat && (memory.polls || !changed) && stalls(context_, warp_, instruction, active);
   }
 
-  /// A fence or a sleep is all that shows a loop that polls with plain loads.
+  /// A loop that polls with plain loads can be recognised only by the fence or the sleep in it.
   bool service_stalls(const Instruction& instruction) {
     run_service(context_, warp_, instruction, path_.lanes);
     const bool may_poll = instruction.service == Service::fence || instruction.service == Service::sleep;
@@ -106,7 +106,7 @@ class Interpreter {
 
   bool end_path(const Instruction& instruction) {
     switch (instruction.op) {
-      case Op::barrier:  // Once it lets them go, warps run in their order again.
+      case Op::barrier:  // When the barrier opens, the turn ends, so that the warps go on in order.
         return !arrive_at_barrier(context_, warp_, instruction, path_);
       case Op::exit:
         exit_threads();
@@ -119,7 +119,7 @@ class Interpreter {
         break;
       case Op::collective:
         warp_.paths.add({instruction.site, path_.lanes, path_.depth, Path::State::at_collective});
-        settle_collectives(context_, warp_);
+        run_ready_collectives(context_, warp_);
         break;
       default:
         fail(instruction);
@@ -129,11 +129,11 @@ class Interpreter {
 
   void exit_threads() {
     Block& block = *warp_.block;
-    ++context_.activity.news;
+    ++context_.activity.progress_events;
     if ((block.live[warp_.id.warp] &= ~path_.lanes) == 0) {
       block.live_warps &= ~(1U << warp_.id.warp);
     } else {
-      settle_collectives(context_, warp_);
+      run_ready_collectives(context_, warp_);
     }
     if (block.barriers_in_use != 0) recount_barriers(context_, block, warp_.id.warp);
   }

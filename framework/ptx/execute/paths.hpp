@@ -44,7 +44,8 @@ class Paths {
     paths_[count_++] = path;
   }
 
-  /// Moves the first ready path into `taken`, a field at a time, as it was just written. False when there is none.
+  /// Moves the first ready path into `taken`. False when there is none. It copies field by field because the fields
+  /// were just stored one by one, and a wider load would stall the processor.
   bool take_first(Path& taken) {
     const std::size_t first = first_ready();
     if (first == count_) return false;

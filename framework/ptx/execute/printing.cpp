@@ -6,7 +6,7 @@
 
 #include "framework/ptx/execute/memory/regions.hpp"
 #include "framework/ptx/execute/system_calls.hpp"
-#include "framework/ptx/execute/unwritten.hpp"
+#include "framework/ptx/execute/taint.hpp"
 #include "framework/ptx/lower/addresses.hpp"
 
 namespace cudalab::ptx {
@@ -19,20 +19,20 @@ std::uint64_t read_for(const SystemCaller& caller, std::uint64_t at, unsigned by
   Context& context = caller.context;
   const Region region = region_of(context, caller.warp, caller.instruction.site, at);
   if (!region.holds(at, bytes)) {
-    context.announce(judge_stray_access(context, caller.warp, caller.instruction, caller.lane, region, at));
+    context.announce(diagnose_invalid_access(context, caller.warp, caller.instruction, caller.lane, region, at));
     return 0;
   }
   const std::uint64_t offset = at - region.base + caller.lane * region.lane_stride;
-  const Mark mark = region.marks        ? region.marks[offset]
-                    : region.allocation ? region.allocation->unwritten_bits(offset, 1)
-                                        : kWritten;
-  if (mark == kNeverWritten) {
+  const TaintTag tag = region.tags         ? region.tags[offset]
+                       : region.allocation ? region.allocation->unwritten_bits(offset, 1)
+                                           : kWritten;
+  if (tag == kNeverWritten) {
     Fault fault = access_fault(FaultKind::uninitialized, caller.warp, caller.instruction, caller.lane, region, at);
     fault.other_site = fault.site;
     fault.width = bytes;
     context.announce(fault);
-  } else if (mark != kWritten) {
-    announce_use(context, caller.warp, caller.instruction.site, caller.lane, mark);
+  } else if (tag != kWritten) {
+    announce_use(context, caller.warp, caller.instruction.site, caller.lane, tag);
   }
   std::uint64_t value = 0;
   std::memcpy(&value, region.contents + offset, bytes);

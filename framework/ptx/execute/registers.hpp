@@ -59,16 +59,17 @@ class Registers {
   std::unique_ptr<std::byte, Delete> bytes_;
 };
 
-/// Says of a byte of memory or a register's value whether it was written, and if not where it was first loaded.
-/// Above kNeverWritten, the lowest bit says that the value was computed rather than moved, and the rest name an origin.
-using Mark = std::uint16_t;
-inline constexpr Mark kWritten = 0;
-inline constexpr Mark kNeverWritten = 1;
+/// Says whether a byte of memory or a register's value is written, and if not, where it came from. See taint.hpp.
+/// In any tag other than these two, bit 0 is set if the value was computed and not only moved, and the other bits are
+/// one more than an index into Context::taint_sources.
+using TaintTag = std::uint16_t;
+inline constexpr TaintTag kWritten = 0;
+inline constexpr TaintTag kNeverWritten = 1;
 
-/// What is unwritten of one lane's value.
+/// The unwritten bits of one lane's value, and where they came from.
 struct Taint {
   std::uint64_t bits = 0;
-  Mark mark = kWritten;
+  TaintTag tag = kWritten;
 };
 
 /// Which of a warp's registers hold unwritten values. It costs nothing while none does.
@@ -82,11 +83,11 @@ class Taints {
   Taint get(const Register& from, unsigned lane) const {
     if (!has_lane(lanes(from), lane)) return {};
     const Taint& whole = (*values_[from.number])[lane];
-    return {whole.bits & low_bits(from.bits), whole.mark};
+    return {whole.bits & low_bits(from.bits), whole.tag};
   }
 
   void set(const Register& to, unsigned lane, Taint taint) {
-    if (taint.bits == 0 || taint.mark == kWritten) return clear(to, 1U << lane);
+    if (taint.bits == 0 || taint.tag == kWritten) return clear(to, 1U << lane);
     if (!values_[to.number]) values_[to.number] = std::make_unique<std::array<Taint, kWarpSize>>();
     (*values_[to.number])[lane] = taint;
     tainted_registers_ += lanes_[to.number] == 0;

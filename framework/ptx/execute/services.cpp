@@ -2,7 +2,7 @@
 
 #include "framework/ptx/execute/memory/stacks.hpp"
 #include "framework/ptx/execute/system_calls.hpp"
-#include "framework/ptx/execute/unwritten.hpp"
+#include "framework/ptx/execute/taint.hpp"
 #include "framework/ptx/lower/addresses.hpp"
 
 namespace cudalab::ptx {
@@ -11,16 +11,17 @@ namespace {
 constexpr std::uint64_t kCyclesPerInstruction = 4;
 constexpr std::uint64_t kCyclesPerNanosecond = 2;
 
-/// While a warp waits for something that others may yet do, its time-outs must not run out.
+/// A warp's clock does not speed up while it polls for something that the host or another launch may still do.
+/// Otherwise a wait with a time-out would give up before they had a turn.
 bool time_may_pass(const Context& context, const Warp& warp) {
   return !warp.polling.repeating || context.machine.alone;
 }
 
 /// A warp that keeps reading its clock is in a delay loop, so time speeds up by a small share of what has passed.
 std::uint64_t read_cycles(const Context& context, Warp& warp) {
-  constexpr std::uint32_t kReadsOfATimer = 32;
+  constexpr std::uint32_t kReadsBeforeSpeedUp = 32;
   constexpr std::uint64_t kShare = 64, kLongestStep = 1 << 22;
-  if (++warp.clock_reads > kReadsOfATimer && time_may_pass(context, warp)) {
+  if (++warp.clock_reads > kReadsBeforeSpeedUp && time_may_pass(context, warp)) {
     warp.waited_cycles += std::min(warp.waited_cycles / kShare + 1, kLongestStep);
   }
   return context.machine.cycles + cycles_of(warp);

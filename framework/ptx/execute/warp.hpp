@@ -16,22 +16,22 @@ inline constexpr unsigned kMostWarps = 32;  ///< In a block.
 inline constexpr unsigned kBarriers = 16;
 
 /// Shared or local memory.
-struct MarkedBytes {
-  /// Lets a whole vector's marks be read where only its first elements are in bounds.
+struct TaggedBytes {
+  /// Lets a whole vector's tags be read where only its first elements are in bounds.
   static constexpr std::size_t kPadding = 32;
-  static constexpr std::size_t kCostPerByte = 1 + sizeof(Mark);
+  static constexpr std::size_t kCostPerByte = 1 + sizeof(TaintTag);
 
-  explicit MarkedBytes(std::size_t size = 0) : bytes(size + kPadding), marks(size + kPadding, kNeverWritten) {}
+  explicit TaggedBytes(std::size_t size = 0) : bytes(size + kPadding), tags(size + kPadding, kNeverWritten) {}
 
   void mark_never_written(std::size_t offset, std::size_t count) {
     constexpr std::size_t kChunk = 32;  // A loop of a known length is vectorised.
-    Mark* next = marks.data() + offset;
+    TaintTag* next = tags.data() + offset;
     for (; count >= kChunk; count -= kChunk) next = std::fill_n(next, kChunk, kNeverWritten);
     std::fill_n(next, count, kNeverWritten);
   }
 
   std::vector<std::byte> bytes;
-  std::vector<Mark> marks;
+  std::vector<TaintTag> tags;
 };
 
 struct SavedRegister {
@@ -45,12 +45,12 @@ struct Frame {
   std::uint32_t routine = 0;
   std::uint32_t start = 0;  ///< In the thread's stack.
   std::uint32_t caller_top = 0;
-  std::vector<SavedRegister> shadowed;  ///< The routine's registers, when an outer call of it is using them.
+  std::vector<SavedRegister> saved;  ///< The routine's registers, when an outer call of it is using them.
 };
 
 /// The local memory of a warp's threads: lane i's starts at i * stride.
 struct Stacks {
-  MarkedBytes memory;
+  TaggedBytes memory;
   std::uint32_t stride = 0;
   std::array<std::uint32_t, kWarpSize> tops{};
   std::array<std::vector<Frame>, kWarpSize> frames;
@@ -60,7 +60,7 @@ struct Stacks {
 struct Polling {
   std::unordered_set<std::uint64_t> seen;
   std::uint32_t repeats = 0;  ///< Weighted, since the warp last stalled.
-  bool only_waits = false;    ///< One of them was in a loop that nothing but another thread can end.
+  bool only_waits = false;    ///< One of the repeats was in a loop that only another thread can end.
   bool repeating = false;     ///< The last read gave nothing new.
 };
 
@@ -90,8 +90,9 @@ struct Barrier {
   std::uint32_t expected = 0;     ///< Threads, or 0 for all.
   Site site = 0;                  ///< Of the first arrival, as is `thread`.
   std::uint32_t thread = 0;
-  std::uint32_t ayes = 0, noes = 0;
-  bool everyone_waits = true;  ///< No thread has arrived and gone on.
+  std::uint32_t true_votes = 0, false_votes = 0;
+  std::array<LaneMask, kMostWarps> went_on{};  ///< The arrived threads that ran bar.arrive, and so do not wait.
+  bool everyone_waits = true;                  ///< `went_on` is empty.
 };
 
 struct Block {
@@ -105,7 +106,7 @@ struct Block {
   std::array<LaneMask, kMostWarps> live{};
   std::uint32_t live_warps = 0;
 
-  MarkedBytes shared;
+  TaggedBytes shared;
   std::vector<std::uint32_t> unwritten;  ///< Bytes of each shared object.
 
   std::uint32_t barriers_in_use = 0;

@@ -8,7 +8,7 @@
 namespace cudalab::ptx {
 namespace {
 
-bool reads_afresh(const Instruction& instruction) {
+bool is_strong_read(const Instruction& instruction) {
   return instruction.op == Op::atomic || (instruction.op == Op::load && instruction.memory.ordering != Ordering::weak);
 }
 
@@ -27,13 +27,13 @@ bool decides_by(const Instruction& instruction, const std::set<std::uint32_t>& d
                      [&](const Register& result) { return deciding.contains(result.number); });
 }
 
-/// Whether it is a jump out of the loop, which makes a branch over it an exit.
+/// Whether it always jumps out of the loop. A branch over such a jump then decides whether the loop ends.
 bool leaves(const Instruction& instruction, const Loop& loop) {
   return instruction.op == Op::branch && !instruction.guarded() &&
          (instruction.target < loop.begin || instruction.target >= loop.end);
 }
 
-/// The registers whose values, within the loop, bear on whether it ends.
+/// A backward slice from the loop's exits: the registers whose values help to decide whether it ends.
 std::set<std::uint32_t> deciding_registers(std::span<const Instruction> code, const Loop& loop) {
   constexpr int kMostPasses = 8;
   std::set<std::uint32_t> deciding;
@@ -60,7 +60,8 @@ std::set<std::uint32_t> deciding_registers(std::span<const Instruction> code, co
   return deciding;
 }
 
-/// Whether the loop counts or searches its way to an end, or does work that could bring one about.
+/// Whether the loop might end with no help from another thread: its exit depends on a value from the iteration before,
+/// such as a counter, or it writes memory or calls a function.
 bool ends_by_itself(std::span<const Instruction> code, const std::set<std::uint32_t>& deciding) {
   std::set<std::uint32_t> from_last_turn;
   for (const Instruction& instruction : code) {
@@ -81,11 +82,11 @@ bool ends_by_itself(std::span<const Instruction> code, const std::set<std::uint3
 
 void find_polls(Body& body, const Loop& loop) {
   const std::span code = std::span(body.code).subspan(loop.begin, loop.end - loop.begin);
-  if (std::none_of(code.begin(), code.end(), reads_afresh)) return;
+  if (std::none_of(code.begin(), code.end(), is_strong_read)) return;
   const std::set<std::uint32_t> deciding = deciding_registers(code, loop);
   const bool only_waits = !ends_by_itself(code, deciding);
   for (Instruction& instruction : code) {
-    if (!reads_afresh(instruction)) continue;
+    if (!is_strong_read(instruction)) continue;
     instruction.memory.may_repeat = true;
     if (!decides_by(instruction, deciding)) continue;
     instruction.memory.polls = true;
@@ -103,7 +104,7 @@ void find_lone_stores(Body& body) {
   }
   for (Instruction& instruction : body.code) {
     if (instruction.op != Op::store) continue;
-    instruction.memory.lone = instruction.sources.size() == 2 && of_base(instruction).size() == 1;
+    instruction.memory.lone_scalar = instruction.sources.size() == 2 && of_base(instruction).size() == 1;
   }
 }
 
@@ -114,7 +115,7 @@ void classify_accesses(Body& body, const std::vector<RegisterUse>& uses, bool in
     if (instruction.op == Op::load) drop_unused_elements(instruction, uses);
     if (instruction.op == Op::atomic)
       instruction.memory.result_used = uses[instruction.destinations[0].number].reads != 0;
-    instruction.memory.may_repeat = !in_kernel && reads_afresh(instruction);
+    instruction.memory.may_repeat = !in_kernel && is_strong_read(instruction);
   }
   for (const Loop& loop : body.loops) find_polls(body, loop);
   find_lone_stores(body);

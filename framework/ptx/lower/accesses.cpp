@@ -24,6 +24,9 @@ void qualify(MemoryOperation& operation, const Mnemonic& mnemonic, Ordering usua
   operation.ordering = ordering.value_or(usual);
   operation.scope = scope_of(mnemonic);
   operation.parameter = mnemonic.has("param");
+  operation.caching =
+      mnemonic.choose<Caching>({{"nc", Caching::read_only}, {"cg", Caching::bypass}, {"cv", Caching::bypass}})
+          .value_or(Caching::normal);
   if (const auto type = mnemonic.type()) {
     operation.is_signed = type->kind == syntax::Type::Kind::signed_integer;
     operation.is_float = type->kind == syntax::Type::Kind::floating;
@@ -128,6 +131,7 @@ void lower_atomic(Emitter& emitter, const Mnemonic& mnemonic) {
     MemoryOperation& operation = add_atomic(emitter, at, mnemonic.has("shared"), atomic, old, values).memory;
     qualify(operation, mnemonic, Ordering::relaxed);
     operation.exchanges = mnemonic.has("exch");
+    operation.compares = mnemonic.has("cas");
     operation.counts = mnemonic.has("add") || mnemonic.has("inc") || mnemonic.has("dec");
   }
 }

@@ -2,8 +2,21 @@
 
 #include <cstdint>
 
-/// How addresses outside global memory are encoded. Each carries the object that it was derived from, so an overrun
-/// stays an overrun of that object wherever it lands. The low bits are the real offset's, so alignment is kept.
+/// Pointer provenance: how an access is matched with the object that its pointer was made from.
+///
+/// On a GPU, shared arrays lie next to each other, and so do local ones, so an overrun of one lands in another and
+/// looks valid. Here every shared and local address is a tagged pointer: its upper bits number the object whose name it
+/// came from, and its lower bits hold the offset that the hardware would use. The kernel's own arithmetic carries the
+/// tag along, through registers and memory, with no further bookkeeping.
+///
+/// Invariants:
+/// - The offset is stored with a bias, so an index that is a little negative or too large does not change the tag. An
+///   index so wrong that it does change the tag is still an error, unless it lands inside another object.
+/// - The bias is a multiple of every alignment, so the low bits give the real alignment and the real bank.
+/// - All `extern __shared__` names are one object, as they are one array on a GPU.
+///
+/// Global addresses have no tag, because the host sees them too. Their allocations are kept far apart instead
+/// (memory/address_space.hpp), and an access between two is blamed on the nearer one.
 namespace cudalab::ptx::address {
 
 /// The top bits of a generic address. Global and constant ones have none of them.

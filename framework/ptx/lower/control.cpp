@@ -85,7 +85,7 @@ void lower_call(Emitter& emitter, const Mnemonic&) {
       if (call.name == name) return call_system(emitter, call, list_at(0), list_at(callee + 1));
     }
     const bool launches = name.starts_with("cuda") || name.starts_with("__cudaCDP");
-    lack((launches ? "dynamic parallelism: " : "the external function ") + function_name(name));
+    throw_unsupported((launches ? "dynamic parallelism: " : "the external function ") + function_name(name));
   }
   auto& calls = emitter.lowering.program.calls;
   calls.push_back({call_slots(emitter, list_at(0)), call_slots(emitter, list_at(callee + 1))});

@@ -10,27 +10,6 @@ namespace {
 
 using OperandKind = syntax::Operand::Kind;
 
-void choose_spread(const Mnemonic& mnemonic, const Arithmetic& arithmetic, Instruction& instruction) {
-  static constexpr std::pair<std::string_view, std::uint8_t> kDataSources[] = {
-      {"mov", 1}, {"selp", 2}, {"and", 2}, {"or", 2},   {"xor", 2}, {"not", 1},  {"lop3", 3}, {"shl", 1},
-      {"shr", 1}, {"shf", 2},  {"bfe", 1}, {"prmt", 2}, {"bfi", 2}, {"brev", 1}, {"slct", 2}, {"cvt", 1}};
-  const std::string_view name = mnemonic.name();
-  const auto is_float = [](const OperandType& type) { return type.is_float; };
-  const bool on_integers = std::none_of(arithmetic.sources.begin(), arithmetic.sources.end(), is_float) &&
-                           !is_float(arithmetic.destinations.front()) && !mnemonic.has("sat");
-  for (const auto& [known, count] : kDataSources) {
-    if (known != name || (name == "cvt" && !on_integers)) continue;
-    instruction.spread = Spread::bitwise;
-    instruction.data_sources = count;
-  }
-  if (on_integers && (name == "add" || name == "sub" || mnemonic.has("lo")) && instruction.destinations.size() == 1 &&
-      !name.starts_with("set")) {
-    instruction.spread = Spread::upwards;
-  }
-  instruction.is_copy = name == "mov";
-  instruction.selects = name == "selp" && instruction.sources.size() == 3;
-}
-
 }  // namespace
 
 Emitter::Emitter(Lowering& shared, const syntax::Function& function, Routine& routine)
@@ -77,7 +56,7 @@ void Emitter::emit_guarded(const std::function<void()>& lower) {
     (main == code.end() ? code.back() : *main).counted = true;
   }
   if (!guarded) return;
-  if (code.size() != body + 1 || code.back().op > Op::branch || code.back().guarded()) return place_label(past);
+  if (code.size() != body + 1 || !takes_guard(code.back().op) || code.back().guarded()) return place_label(past);
   code.back().guard = code[first].guard;
   code.back().guard_flip = ~code[first].guard_flip;
   code.erase(code.begin() + first);
@@ -86,9 +65,9 @@ void Emitter::emit_guarded(const std::function<void()>& lower) {
 void Emitter::reject() const {
   const std::string opcode(statement_->opcode);
   for (const std::string_view prefix : {"tex.", "tld4.", "txq.", "suld.", "sust.", "sured.", "suq."}) {
-    if (opcode.starts_with(prefix)) lack("textures and surfaces (" + opcode + ")");
+    if (opcode.starts_with(prefix)) throw_unsupported("textures and surfaces (" + opcode + ")");
   }
-  lack(opcode);
+  throw_unsupported(opcode);
 }
 
 const syntax::Operand& Emitter::operand(std::size_t index) const {
@@ -121,17 +100,17 @@ Register Emitter::named_source(const syntax::Operand& operand, OperandType type)
     if (operand.literal.value != 0) reject();
     return *declared;
   }
-  if (auto place = names.find_address(operand.name)) {
-    place->displacement += operand.literal.value;
-    return value_of(*place, type.storage);
+  if (auto named = names.find_address(operand.name)) {
+    named->displacement += operand.literal.value;
+    return value_of(*named, type.storage);
   }
   if (const auto special = lowering.fixed.special(operand.name)) return *special;
   if (const auto time = read_clock(operand.name)) return *time;
   for (const syntax::Function& function : lowering.symbols.module().functions) {
     if (function.is_kernel && function.name == operand.name)
-      lack("dynamic parallelism: " + function_name(operand.name));
+      throw_unsupported("dynamic parallelism: " + function_name(operand.name));
   }
-  lack(std::string(statement_->opcode) + " of " + function_name(operand.name));
+  throw_unsupported(std::string(statement_->opcode) + " of " + function_name(operand.name));
 }
 
 Register Emitter::source(const syntax::Operand& operand, OperandType type) {
@@ -164,9 +143,9 @@ Address Emitter::address(const syntax::Operand& operand) {
     if (base->storage == Storage::predicate) reject();
     return {*base, operand.literal.value};
   }
-  const auto place = names.find_address(operand.name);
-  if (!place) lack("the external variable " + function_name(operand.name));
-  return {place->base, place->displacement + operand.literal.value};
+  const auto named = names.find_address(operand.name);
+  if (!named) throw_unsupported("the external variable " + function_name(operand.name));
+  return {named->base, named->displacement + operand.literal.value};
 }
 
 Register Emitter::value_of(const Address& address, Storage storage) {
@@ -204,7 +183,9 @@ void Emitter::add(std::string_view opcode, const Arithmetic& arithmetic, std::ve
   instruction.run = arithmetic.run;
   instruction.operands.form = arithmetic.form;
   instruction.cost = arithmetic.cost;
-  choose_spread(Mnemonic(opcode), arithmetic, instruction);
+  instruction.taint = arithmetic.taint;
+  instruction.is_copy = opcode.starts_with("mov.");
+  instruction.selects = opcode.starts_with("selp.");
 }
 
 Register Emitter::compute(std::string_view opcode, std::vector<Register> sources, std::optional<Register> result) {

@@ -20,7 +20,7 @@ class Emitter {
   /// Emits what `lower` adds under the statement's guard, and returns how many instructions that made.
   std::size_t emit_statement(const syntax::Statement& statement, const std::function<void()>& lower);
 
-  // The statement at hand.
+  // The statement being lowered.
   const syntax::Statement& statement() const { return *statement_; }
   std::size_t operand_count() const { return statement_->operands.size(); }
   const syntax::Operand& operand(std::size_t index) const;
@@ -51,7 +51,7 @@ class Emitter {
   void add(Collective collective, std::vector<Register> destinations, std::vector<Register> sources);
   void add(std::string_view opcode, const Arithmetic& arithmetic, std::vector<Register> destinations,
            std::vector<Register> sources);
-  /// Arithmetic of our own, into `result` or else a new register.
+  /// Adds arithmetic that is not in the PTX, with its result in `result` or else a new register.
   Register compute(std::string_view opcode, std::vector<Register> sources, std::optional<Register> result = {});
   /// Truncates, or extends with zeros.
   void copy(Register to, Register from);

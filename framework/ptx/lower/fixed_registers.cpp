@@ -23,22 +23,22 @@ std::optional<std::uint64_t> lane_special(std::string_view name, unsigned lane) 
   return std::nullopt;
 }
 
-std::optional<Special> launch_special(std::string_view name) {
+std::optional<SpecialRegister> launch_special(std::string_view name) {
   // The driver passes a cooperative launch its workspace in two environment registers. A block is its own cluster.
-  static constexpr std::pair<std::string_view, Special> kSpecials[] = {
-      {"%tid", Special::thread_index},
-      {"%ntid", Special::block_size},
-      {"%ctaid", Special::block_index},
-      {"%nctaid", Special::grid_size},
-      {"%clusterid", Special::block_index},
-      {"%nclusterid", Special::grid_size},
-      {"%warpid", Special::warp_index},
-      {"%smid", Special::multiprocessor},
-      {"%nsmid", Special::multiprocessors},
-      {"%dynamic_smem_size", Special::dynamic_shared_bytes},
-      {"%total_smem_size", Special::total_shared_bytes},
-      {"%envreg1", Special::workspace_high},
-      {"%envreg2", Special::workspace_low}};
+  static constexpr std::pair<std::string_view, SpecialRegister> kSpecials[] = {
+      {"%tid", SpecialRegister::thread_index},
+      {"%ntid", SpecialRegister::block_size},
+      {"%ctaid", SpecialRegister::block_index},
+      {"%nctaid", SpecialRegister::grid_size},
+      {"%clusterid", SpecialRegister::block_index},
+      {"%nclusterid", SpecialRegister::grid_size},
+      {"%warpid", SpecialRegister::warp_index},
+      {"%smid", SpecialRegister::multiprocessor},
+      {"%nsmid", SpecialRegister::multiprocessors},
+      {"%dynamic_smem_size", SpecialRegister::dynamic_shared_bytes},
+      {"%total_smem_size", SpecialRegister::total_shared_bytes},
+      {"%envreg1", SpecialRegister::workspace_high},
+      {"%envreg2", SpecialRegister::workspace_low}};
   for (const auto& [known, special] : kSpecials) {
     if (known == name) return special;
   }

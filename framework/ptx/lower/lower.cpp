@@ -1,5 +1,7 @@
 #include "framework/ptx/lower/lower.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <map>
 
 #include "framework/ptx/lower/addresses.hpp"
@@ -27,7 +29,7 @@ void lower_cache_policy(Emitter& emitter, const Mnemonic&) {
   emitter.copy(emitter.destination(0, kWideType), emitter.wide(0));
 }
 
-/// Null for arithmetic.
+/// The table of all instructions other than arithmetic, which has its own in ptx/arithmetic. Null for those.
 Lower family_of(std::string_view name) {
   static const std::map<std::string_view, Lower> kFamilies{
       {"mov", lower_move},
@@ -79,9 +81,14 @@ Lower family_of(std::string_view name) {
   return found == kFamilies.end() ? nullptr : found->second;
 }
 
+bool releases(const Instruction& instruction) {
+  if (instruction.op == Op::service) return instruction.service == Service::fence;
+  return instruction.memory.ordering == Ordering::release || instruction.memory.ordering == Ordering::acquire_release;
+}
+
 class Linker {
  public:
-  Linker(const Symbols& symbols, const Reach& reach, Program& program) : lowering_{symbols, reach, program} {}
+  Linker(const Symbols& symbols, const Reachable& reach, Program& program) : lowering_{symbols, reach, program} {}
 
   void link() {
     Program& program = lowering_.program;
@@ -97,7 +104,8 @@ class Linker {
   }
 
  private:
-  /// Code with no line of the student's own takes the line before it, or at first that of the function's first call.
+  /// Code with no line in the student's files keeps the line before it. At the start of a toolkit function, that is the
+  /// line of its first call.
   void follow_line(const syntax::Statement& statement) {
     SourceLine own = lowering_.symbols.own_line(statement.location);
     auto& lines = lowering_.program.lines;
@@ -124,7 +132,7 @@ class Linker {
     }
     emitter.place_label(function.statements.size());
     emitter.add(function.is_kernel ? Op::exit : Op::leave).line = line_;
-    return order_blocks(std::move(emitter.code), emitter.names.register_count());
+    return lay_out_blocks(std::move(emitter.code), emitter.names.register_count());
   }
 
   void emit_statement(Emitter& emitter, const syntax::Statement& statement, Register carry) {
@@ -137,12 +145,27 @@ class Linker {
     if ((emitted_ += count) > kMostInstructions) throw Failure{FaultKind::limit, "the kernel has too much code"};
     for (auto added = emitter.code.end() - count; added != emitter.code.end(); ++added) {
       added->line = line_;
+      added->location = statement.location;
       added->in_toolkit = lowering_.symbols.in_toolkit(statement.location);
+      added->in_library = lowering_.symbols.in_library(statement.location);
+      added->memory.extern_array = extern_array_in(statement);
     }
+  }
+
+  /// See WarpAccess::extern_array.
+  std::uint8_t extern_array_in(const syntax::Statement& statement) const {
+    const auto& symbols = lowering_.reach.extern_shared_symbols;
+    if (symbols.size() < 2 || symbols.size() >= std::numeric_limits<std::uint8_t>::max()) return 0;
+    for (const syntax::Operand& operand : statement.operands) {
+      const auto found = std::find(symbols.begin(), symbols.end(), operand.name);
+      if (found != symbols.end()) return found - symbols.begin() + 1;
+    }
+    return 0;
   }
 
   void append(Body& body, Routine& routine, bool is_kernel) {
     Program& program = lowering_.program;
+    if (program.extern_shared_names.size() > 1) trace_extern_arrays(body);
     drop_fixed_copies(body, survey_registers(body, routine.frame));
     const std::vector<RegisterUse> uses = survey_registers(body, routine.frame);
     classify_accesses(body, uses, is_kernel);
@@ -151,6 +174,7 @@ class Linker {
     for (Instruction& instruction : body.code) {
       if (instruction.op == Op::branch) instruction.target += routine.entry;
       instruction.site = program.code.size();
+      program.has_fences |= releases(instruction);
       program.code.push_back(std::move(instruction));
     }
   }
@@ -172,11 +196,15 @@ Program failing_program(Failure failure) {
 }  // namespace
 
 Program lower_kernel(const Symbols& symbols, const syntax::Function& kernel) {
-  const Reach reach = symbols.reach_of(kernel);
+  const Reachable reach = symbols.reachable_from(kernel);
   if (reach.shared_objects.size() > address::kMostSharedObjects) {
     return failing_program({FaultKind::limit, "the kernel has too many shared variables"});
   }
   Program program{.shared_objects = reach.shared_objects, .local_objects = {{.size = address::kMostLocalBytes}}};
+  for (const std::string_view symbol : reach.extern_shared_symbols) {
+    program.extern_shared_names.push_back(variable_name(symbol));
+  }
+  program.inlined_lines = [&symbols](std::uint32_t location) { return symbols.own_lines(location); };
   try {
     Linker(symbols, reach, program).link();
   } catch (Failure& failure) {

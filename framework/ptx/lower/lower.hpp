@@ -5,7 +5,10 @@
 
 namespace cudalab::ptx {
 
-/// What we lack, or what passes a limit, becomes an instruction that fails when a thread reaches it.
+/// Turns a kernel, and every function that it can call, into a Program. Each statement is emitted as instructions over
+/// virtual registers (emitter.hpp), and then the passes in passes.hpp run on each function.
+///
+/// A statement that is unsupported, or that passes a limit, becomes an instruction that fails when a thread reaches it.
 Program lower_kernel(const Symbols& symbols, const syntax::Function& kernel);
 
 }  // namespace cudalab::ptx

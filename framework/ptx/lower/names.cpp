@@ -8,7 +8,9 @@ namespace cudalab::ptx {
 
 using syntax::StateSpace;
 
-void lack(std::string_view what) { throw Failure{FaultKind::unsupported, std::string(what.substr(0, 200))}; }
+void throw_unsupported(std::string_view what) {
+  throw Failure{FaultKind::unsupported, std::string(what.substr(0, 200))};
+}
 
 OperandType operand_type(syntax::Type type) {
   using enum syntax::Type::Kind;
@@ -35,23 +37,23 @@ Names::Names(Lowering& lowering, const syntax::Function& function, Routine& rout
 
 std::vector<Parameter> Names::bind(std::uint32_t scope, const std::vector<syntax::Declaration>& declarations,
                                    std::uint32_t& end) {
-  std::vector<Parameter> places = lay_out(declarations, end);
-  for (std::size_t i = 0; i < places.size(); ++i) {
+  std::vector<Parameter> slots = lay_out(declarations, end);
+  for (std::size_t i = 0; i < slots.size(); ++i) {
     const syntax::Declaration& declaration = declarations[i];
-    bindings_[{scope, declaration.name}] = {&declaration, places[i]};
-    if (places[i].size != 0) routine_.frame_alignment = std::max(routine_.frame_alignment, declaration.alignment);
-    if (declaration.name.starts_with("__local_depot")) depot_ = places[i];
+    bindings_[{scope, declaration.name}] = {&declaration, slots[i]};
+    if (slots[i].size != 0) routine_.frame_alignment = std::max(routine_.frame_alignment, declaration.alignment);
+    if (declaration.name.starts_with("__local_depot")) depot_ = slots[i];
   }
   routine_.frame_bytes = std::max(routine_.frame_bytes, end);
-  return places;
+  return slots;
 }
 
 void Names::lay_out_frame() {
   std::vector<std::uint32_t> ends(function_.scopes.size());
   if (function_.is_kernel) {
     std::uint32_t end = 0;
-    const std::vector<Parameter> places = lay_out(function_.parameters, end);
-    for (std::size_t i = 0; i < places.size(); ++i) kernel_parameters_[function_.parameters[i].name] = places[i];
+    const std::vector<Parameter> slots = lay_out(function_.parameters, end);
+    for (std::size_t i = 0; i < slots.size(); ++i) kernel_parameters_[function_.parameters[i].name] = slots[i];
   } else {
     routine_.signature.results = bind(0, function_.results, ends[0]);
     routine_.signature.parameters = bind(0, function_.parameters, ends[0]);
@@ -86,7 +88,7 @@ const typename Table::mapped_type& Names::find_in_scopes(Table syntax::Scope::*t
   for (std::uint32_t scope = scope_;; scope = function_.scopes[scope].parent) {
     const Table& entries = function_.scopes[scope].*table;
     if (const auto found = entries.find(name); found != entries.end()) return found->second;
-    if (scope == 0) lack(name);
+    if (scope == 0) throw_unsupported(name);
   }
 }
 
@@ -109,12 +111,12 @@ std::optional<Register> Names::find_register(std::string_view name) {
   return entry->second;
 }
 
-Address Names::local_address(Parameter place) {
+Address Names::local_address(Parameter slot) {
   auto& objects = lowering_.program.local_objects;
   if (objects.size() >= address::kMostLocalObjects) throw Failure{FaultKind::limit, "too many local variables"};
-  const auto [entry, added] = local_objects_.try_emplace({place.offset, place.size}, objects.size());
-  if (added) objects.push_back({.offset = place.offset, .size = place.size});
-  return {routine_.frame, address::local(entry->second, place.offset)};
+  const auto [entry, added] = local_objects_.try_emplace({slot.offset, slot.size}, objects.size());
+  if (added) objects.push_back({.offset = slot.offset, .size = slot.size});
+  return {routine_.frame, address::local(entry->second, slot.offset)};
 }
 
 std::optional<Address> Names::depot_object(std::uint64_t offset) {
@@ -129,7 +131,7 @@ Address Names::variable_address(const syntax::Declaration& variable) {
   if (const auto found = shared.find(&variable); found != shared.end()) {
     return {zero, address::shared(found->second, lowering_.reach.shared_objects[found->second].offset)};
   }
-  if (variable.space != StateSpace::global && variable.space != StateSpace::constant) lack(variable.name);
+  if (variable.space != StateSpace::global && variable.space != StateSpace::constant) throw_unsupported(variable.name);
   const memory::Allocation* allocation = lowering_.symbols.allocation_of(variable);
   if (!allocation) throw Failure{FaultKind::limit, "a device variable does not fit in device memory"};
   return {zero, allocation->buffer.address};
@@ -138,11 +140,11 @@ Address Names::variable_address(const syntax::Declaration& variable) {
 std::optional<Address> Names::find_address(std::string_view name) {
   if (const Binding* binding = find_binding(name)) {
     const StateSpace space = binding->declaration->space;
-    if (space == StateSpace::local) return local_address(binding->place);
-    // Only the compiler addresses parameters, so the frame is bound enough.
+    if (space == StateSpace::local) return local_address(binding->slot);
+    // Only the compiler addresses parameters, so it is enough to check against the whole frame.
     if (space == StateSpace::param) {
       Address whole = local_address({0, static_cast<std::uint32_t>(address::aligned(routine_.frame_bytes, 16))});
-      return Address{whole.base, whole.displacement + binding->place.offset};
+      return Address{whole.base, whole.displacement + binding->slot.offset};
     }
     return variable_address(*binding->declaration);
   }
@@ -160,8 +162,8 @@ std::optional<Parameter> Names::kernel_parameter(std::string_view name) const {
 
 Parameter Names::call_slot(std::string_view name) const {
   const Binding* binding = find_binding(name);
-  if (!binding || binding->declaration->space != StateSpace::param) lack("a call that passes registers");
-  return binding->place;
+  if (!binding || binding->declaration->space != StateSpace::param) throw_unsupported("a call that passes registers");
+  return binding->slot;
 }
 
 }  // namespace cudalab::ptx

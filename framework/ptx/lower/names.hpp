@@ -16,7 +16,7 @@ namespace cudalab::ptx {
 /// What the functions of one program share while they are lowered.
 struct Lowering {
   const Symbols& symbols;
-  const Reach& reach;
+  const Reachable& reach;
   Program& program;
   FixedRegisters fixed{program};
 };
@@ -27,7 +27,7 @@ struct Address {
   std::uint64_t displacement = 0;
 };
 
-/// What the names in one function mean, and its frame. Lookups throw a Failure for what we lack.
+/// What the names in one function mean, and its frame. Lookups throw a Failure for what is unsupported.
 class Names {
  public:
   Names(Lowering& lowering, const syntax::Function& function, Routine& routine);
@@ -53,7 +53,7 @@ class Names {
  private:
   struct Binding {
     const syntax::Declaration* declaration = nullptr;
-    Parameter place;
+    Parameter slot;
   };
 
   std::vector<Parameter> bind(std::uint32_t scope, const std::vector<syntax::Declaration>& declarations,
@@ -63,7 +63,7 @@ class Names {
   const Binding* find_binding(std::string_view name) const;
   template <class Table>
   const typename Table::mapped_type& find_in_scopes(Table syntax::Scope::*table, std::string_view name) const;
-  Address local_address(Parameter place);
+  Address local_address(Parameter slot);
   Address variable_address(const syntax::Declaration& variable);
 
   Lowering& lowering_;
@@ -84,6 +84,6 @@ std::optional<std::uint64_t> depot_offset(const syntax::Statement& statement);
 
 OperandType operand_type(syntax::Type type);
 
-[[noreturn]] void lack(std::string_view what);
+[[noreturn]] void throw_unsupported(std::string_view what);
 
 }  // namespace cudalab::ptx

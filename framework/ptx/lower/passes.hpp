@@ -22,7 +22,11 @@ struct Body {
 
 /// Resolves labels, drops what cannot be reached, and puts blocks in the order that Program describes. The last
 /// instruction must not go on to a next.
-Body order_blocks(std::vector<Instruction> code, std::uint32_t register_count);
+Body lay_out_blocks(std::vector<Instruction> code, std::uint32_t register_count);
+
+/// Gives each access the `extern __shared__` name that its address came from. On entry, only the instructions that
+/// mention a name have their `memory.extern_array`.
+void trace_extern_arrays(Body& body);
 
 /// What the whole function does with a register.
 struct RegisterUse {
@@ -39,13 +43,13 @@ std::vector<RegisterUse> survey_registers(const Body& body, Register frame);
 /// Replaces each register that only ever copies a fixed one.
 void drop_fixed_copies(Body& body, const std::vector<RegisterUse>& uses);
 
-/// Fills in what a MemoryOperation owes to the code around it.
+/// Fills in the fields of each MemoryOperation that depend on the code around it, such as whether it polls.
 void classify_accesses(Body& body, const std::vector<RegisterUse>& uses, bool in_kernel);
 
-/// Gives every register its number and offset in the program. Those that live within one block share places.
+/// Gives every register its number and offset in the program. Those that live within one block share storage.
 void allocate_registers(Body& body, const std::vector<RegisterUse>& uses, Routine& routine, Program& program);
 
-inline bool goes_on(const Instruction& instruction) {
+inline bool falls_through(const Instruction& instruction) {
   const Op op = instruction.op;
   return op == Op::branch ? instruction.guarded() : op != Op::exit && op != Op::leave && op != Op::fail;
 }

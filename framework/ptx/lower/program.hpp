@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -46,7 +47,6 @@ enum class Op : std::uint8_t {
   store,   ///< Sources: the address, then the elements.
   atomic,  ///< Sources: the address, then two values, of which only a cas needs the second.
   branch,
-  // The rest are never guarded.
   exit,
   call,  ///< Sources: the function's address.
   leave,
@@ -56,6 +56,10 @@ enum class Op : std::uint8_t {
   fail,
   label,  ///< Only until a function's blocks are put in order.
 };
+
+constexpr bool accesses_memory(Op op) { return op == Op::load || op == Op::store || op == Op::atomic; }
+/// Whether an instruction can have a guard of its own. For any other, the guard becomes a branch over it.
+constexpr bool takes_guard(Op op) { return op == Op::arithmetic || op == Op::branch || accesses_memory(op); }
 
 enum class BarrierKind : std::uint8_t { sync, arrive, count, all, any };
 
@@ -82,7 +86,18 @@ enum class Collective : std::uint8_t {
   elect,
 };
 
-/// Rare instructions that always go on to the next.
+constexpr bool is_shuffle(Collective kind) {
+  using enum Collective;
+  return kind == shuffle_up || kind == shuffle_down || kind == shuffle_butterfly || kind == shuffle_index;
+}
+
+constexpr bool is_reduction(Collective kind) {
+  using enum Collective;
+  return kind == reduce_add || kind == reduce_min_signed || kind == reduce_min || kind == reduce_max_signed ||
+         kind == reduce_max || kind == reduce_and || kind == reduce_or || kind == reduce_xor;
+}
+
+/// Rare instructions that never branch or wait. They run outside the interpreter's main loop.
 enum class Service : std::uint8_t {
   active_mask,
   fence,
@@ -99,13 +114,6 @@ enum class Service : std::uint8_t {
   release,
 };
 
-/// How unwritten bits pass from an arithmetic instruction's sources to its results.
-enum class Spread : std::uint8_t {
-  everywhere,
-  upwards,  ///< From the lowest unwritten bit, as carries do.
-  bitwise,  ///< The first `data_sources` are only moved and masked; the rest choose how.
-};
-
 struct MemoryOperation {
   std::uint64_t displacement = 0;
   AccessKind kind = AccessKind::load;
@@ -119,11 +127,15 @@ struct MemoryOperation {
   bool is_float = false;
   bool parameter = false;  ///< Passes a function's argument or result, which hardware keeps in registers.
   bool polls = false;
-  bool spins = false;  ///< It polls in a loop that does nothing else, and that nothing else can end.
+  bool spins = false;  ///< It polls in a loop that does no work, and that only another thread can end.
   bool counts = false, result_used = false;  ///< As in WarpAccess.
   bool may_repeat = false;                   ///< A read that a thread could spin on.
-  bool lone = false;                         ///< A store of one scalar, rather than of part of a structure.
-  bool exchanges = false;                    ///< An atomic whose new value owes nothing to the old.
+  bool lone_scalar = false;                  ///< A store of one scalar, rather than of part of a structure.
+  bool exchanges = false;                    ///< As in WarpAccess, like the next four.
+  bool compares = false;
+  Caching caching = Caching::normal;
+  ValueUse value_use = ValueUse::data;
+  std::uint8_t extern_array = 0;
   AtomicCombine in_global = nullptr, in_shared = nullptr;
 };
 
@@ -139,22 +151,23 @@ struct alignas(64) Instruction {
   BarrierKind barrier = BarrierKind::sync;
   Collective collective = Collective::sync;
   Service service = Service::fence;
-  Spread spread = Spread::everywhere;
-  std::uint8_t data_sources = 0;
+  TaintRule taint;
   Cost cost = Cost::simple;
   bool is_copy = false;
   bool selects = false;  ///< It is a selp.
   bool counted = false;  ///< One PTX instruction may become several, and counts as one.
   bool in_toolkit = false;
+  bool in_library = false;  ///< In CUB, Thrust or the like. An intrinsic such as atomicAdd is only in the toolkit.
   Site site = 0;
-  std::uint32_t line = 0;  ///< In Program::lines.
+  std::uint32_t line = 0;      ///< In Program::lines.
+  std::uint32_t location = 0;  ///< In the module's locations.
   MemoryOperation memory;
   std::vector<Register> destinations, sources;
 
   bool guarded() const { return !guard.fixed() || guard.offset != kAlways.offset || guard_flip != 0; }
 };
 
-/// Places in a function's frame, which is in local memory.
+/// Where a function's results and parameters lie in its frame, which is in local memory.
 struct Signature {
   std::vector<Parameter> results, parameters;
 };
@@ -173,7 +186,7 @@ struct Failure {
   std::string detail;
 };
 
-enum class Special : std::uint8_t {
+enum class SpecialRegister : std::uint8_t {
   thread_index,
   block_size,
   block_index,
@@ -189,7 +202,7 @@ enum class Special : std::uint8_t {
 
 struct SpecialInput {
   Register to;
-  Special what = Special::thread_index;
+  SpecialRegister what = SpecialRegister::thread_index;
   unsigned axis = 0;
 };
 
@@ -216,8 +229,13 @@ struct Program {
   std::uint32_t register_bytes = 0;
   std::uint32_t register_count = 1;
 
+  bool has_fences = false;  ///< Some instruction is a fence, or an access that releases.
+  /// The student's lines for an Instruction::location: the innermost first, then each call that it was inlined into.
+  std::function<std::vector<SourceLine>(std::uint32_t)> inlined_lines;
+
   std::vector<Object> shared_objects;  ///< The last is the dynamic one, of no size yet.
   std::vector<Object> local_objects;
+  std::vector<std::string> extern_shared_names;
 };
 
 }  // namespace cudalab::ptx

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <array>
+#include <map>
 #include <optional>
 
 #include "framework/ptx/lower/addresses.hpp"
@@ -15,14 +15,15 @@ std::vector<std::uint32_t> number_blocks(const Body& body) {
   for (std::size_t i = 0; i < body.code.size(); ++i) {
     const Instruction& instruction = body.code[i];
     if (instruction.op == Op::branch) blocks[instruction.target] = 1;
-    if (instruction.op == Op::branch || !goes_on(instruction)) blocks[i + 1] = 1;
+    if (instruction.op == Op::branch || !falls_through(instruction)) blocks[i + 1] = 1;
   }
   blocks[0] = 0;
   for (std::size_t i = 1; i < blocks.size(); ++i) blocks[i] += blocks[i - 1];
   return blocks;
 }
 
-/// One pass in order is enough, as a turn of a loop only ever assigns more.
+/// Finds the registers that some path reads before it writes them, by a forward data-flow analysis. One pass in code
+/// order is enough: a loop's back edge can only bring more registers that are assigned.
 void find_unassigned(const Body& body, const std::vector<std::uint32_t>& blocks, std::vector<RegisterUse>& uses) {
   using Bits = std::vector<std::uint64_t>;
   constexpr std::uint64_t kMostWords = 1 << 23;
@@ -51,33 +52,33 @@ void find_unassigned(const Body& body, const std::vector<std::uint32_t>& blocks,
       missing[bit_of[written.number] / 64] &= ~(1ULL << bit_of[written.number] % 64);
     }
     if (instruction.op == Op::branch) merge(on_entry[blocks[instruction.target]], missing);
-    if (!goes_on(instruction)) missing.assign(words, 0);
+    if (!falls_through(instruction)) missing.assign(words, 0);
   }
 }
 
-class RegisterPlaces {
+class RegisterAllocator {
  public:
-  RegisterPlaces(const std::vector<RegisterUse>& uses, Routine& routine, Program& program)
-      : uses_(uses), routine_(routine), program_(program), places_(uses.size()) {}
+  RegisterAllocator(const std::vector<RegisterUse>& uses, Routine& routine, Program& program)
+      : uses_(uses), routine_(routine), program_(program), slots_(uses.size()) {}
 
   void assign(Register& value) {
     if (value.fixed()) return;
-    std::optional<Register>& place = places_[value.number];
-    if (!place) place = take(value.storage, !uses_[value.number].crosses_blocks);
-    value.number = place->number;
-    value.offset = place->offset;
+    std::optional<Register>& slot = slots_[value.number];
+    if (!slot) slot = take(value.storage, !uses_[value.number].crosses_blocks);
+    value.number = slot->number;
+    value.offset = slot->offset;
   }
 
   void free_after(std::uint32_t instruction, std::uint32_t number) {
-    std::optional<Register>& place = places_[number];
-    if (!place || uses_[number].crosses_blocks || uses_[number].last != instruction) return;
-    free_[static_cast<std::size_t>(place->storage)].push_back(*place);
-    place.reset();
+    std::optional<Register>& slot = slots_[number];
+    if (!slot || uses_[number].crosses_blocks || uses_[number].last != instruction) return;
+    free_[slot->storage].push_back(*slot);
+    slot.reset();
   }
 
  private:
   Register take(Storage storage, bool may_reuse) {
-    std::vector<Register>& spare = free_[static_cast<std::size_t>(storage)];
+    std::vector<Register>& spare = free_[storage];
     if (may_reuse && !spare.empty()) {
       const Register reused = spare.back();
       spare.pop_back();
@@ -92,8 +93,8 @@ class RegisterPlaces {
   const std::vector<RegisterUse>& uses_;
   Routine& routine_;
   Program& program_;
-  std::vector<std::optional<Register>> places_;
-  std::array<std::vector<Register>, 3> free_;
+  std::vector<std::optional<Register>> slots_;
+  std::map<Storage, std::vector<Register>> free_;
 };
 
 }  // namespace
@@ -150,10 +151,10 @@ void drop_fixed_copies(Body& body, const std::vector<RegisterUse>& uses) {
 }
 
 void allocate_registers(Body& body, const std::vector<RegisterUse>& uses, Routine& routine, Program& program) {
-  RegisterPlaces places(uses, routine, program);
-  places.assign(routine.frame);
+  RegisterAllocator slots(uses, routine, program);
+  slots.assign(routine.frame);
   for (const RegisterUse& use : uses) {
-    if (use.unassigned) places.assign(routine.unassigned.emplace_back(use.value));
+    if (use.unassigned) slots.assign(routine.unassigned.emplace_back(use.value));
   }
   std::vector<std::uint32_t> named;
   for (std::uint32_t i = 0; i < body.code.size(); ++i) {
@@ -161,11 +162,11 @@ void allocate_registers(Body& body, const std::vector<RegisterUse>& uses, Routin
     named.clear();
     const auto assign = [&](Register& value) {
       named.push_back(value.number);
-      places.assign(value);
+      slots.assign(value);
     };
     for_each_read(instruction, assign);
     for (Register& written : instruction.destinations) assign(written);
-    for (const std::uint32_t number : named) places.free_after(i, number);
+    for (const std::uint32_t number : named) slots.free_after(i, number);
     if (instruction.op != Op::arithmetic) continue;
     auto* operand = instruction.operands.data();
     for (const Register& written : instruction.destinations) *operand++ = written.offset;

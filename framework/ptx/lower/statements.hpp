@@ -5,7 +5,7 @@
 
 #include "framework/ptx/lower/emitter.hpp"
 
-/// One function for each family of instructions. Each lowers the emitter's statement at hand.
+/// One function for each family of instructions. Each lowers the emitter's statement being lowered.
 namespace cudalab::ptx {
 
 // values.cpp

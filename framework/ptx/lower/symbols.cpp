@@ -17,30 +17,31 @@ using syntax::StateSpace;
 const Declaration kReservedShared{
     .space = StateSpace::shared, .name = "%reserved_smem_offset_1", .bytes = 384, .alignment = 128};
 
-std::string variable_name(std::string_view symbol) {
-  const std::string name = demangled(symbol);
-  const std::size_t scope = name.rfind("::", name.ends_with('>') ? name.find('<') : std::string::npos);
-  return scope == std::string::npos ? name : name.substr(scope + 2);
+/// The toolkit keeps its intrinsics directly in include/ and include/crt/, and its libraries in folders of their own.
+bool holds_intrinsics(std::string_view path) {
+  const std::string_view folder = path.substr(0, path.rfind('/'));
+  return (folder.ends_with("/include") || folder.ends_with("/crt")) && !path.ends_with("cooperative_groups.h");
 }
 
-Parameter place_after(const Declaration& declaration, std::uint32_t& end) {
+Parameter slot_after(const Declaration& declaration, std::uint32_t& end) {
   constexpr std::uint64_t kCeiling = 1U << 31;
   const std::uint32_t offset = address::aligned(end, declaration.alignment);
   end = std::min(offset + declaration.bytes, kCeiling);
   return {offset, end - offset};
 }
 
-void lay_out_shared(const std::vector<const Declaration*>& variables, Reach& reach) {
+void lay_out_shared(const std::vector<const Declaration*>& variables, Reachable& reach) {
   std::uint32_t end = 0, dynamic_alignment = 16;
   Object dynamic;
   for (const Declaration* variable : variables) {
     if (variable->external || !reach.shared_object_of.emplace(variable, reach.shared_objects.size()).second) continue;
-    const Parameter place = place_after(*variable, end);
-    reach.shared_objects.push_back({variable_name(variable->name), place.offset, place.size});
+    const Parameter slot = slot_after(*variable, end);
+    reach.shared_objects.push_back({variable_name(variable->name), slot.offset, slot.size});
   }
   for (const Declaration* variable : variables) {
     if (!variable->external) continue;
-    reach.shared_object_of[variable] = reach.shared_objects.size();
+    if (!reach.shared_object_of.emplace(variable, reach.shared_objects.size()).second) continue;
+    reach.extern_shared_symbols.push_back(variable->name);
     dynamic_alignment = std::max(dynamic_alignment, variable->alignment);
     if (dynamic.name.empty()) dynamic.name = variable_name(variable->name);
   }
@@ -51,26 +52,32 @@ void lay_out_shared(const std::vector<const Declaration*>& variables, Reach& rea
 
 }  // namespace
 
-std::vector<Parameter> lay_out(const std::vector<Declaration>& declarations, std::uint32_t& end) {
-  std::vector<Parameter> places;
-  places.reserve(declarations.size());
-  for (const Declaration& declaration : declarations) {
-    const bool in_frame = declaration.space == StateSpace::param || declaration.space == StateSpace::local;
-    places.push_back(in_frame ? place_after(declaration, end) : Parameter{end, 0});
-  }
-  return places;
+std::string variable_name(std::string_view symbol) {
+  const std::string name = demangled(symbol);
+  const std::size_t scope = name.rfind("::", name.ends_with('>') ? name.find('<') : std::string::npos);
+  return scope == std::string::npos ? name : name.substr(scope + 2);
 }
 
-Symbols::Symbols(syntax::Module module, const OwnFile& own_file, const PlaceVariable& place)
+std::vector<Parameter> lay_out(const std::vector<Declaration>& declarations, std::uint32_t& end) {
+  std::vector<Parameter> slots;
+  slots.reserve(declarations.size());
+  for (const Declaration& declaration : declarations) {
+    const bool in_frame = declaration.space == StateSpace::param || declaration.space == StateSpace::local;
+    slots.push_back(in_frame ? slot_after(declaration, end) : Parameter{end, 0});
+  }
+  return slots;
+}
+
+Symbols::Symbols(syntax::Module module, const OwnFile& own_file, const AllocateVariable& allocate)
     : module_(std::move(module)) {
   variables_[kReservedShared.name] = &kReservedShared;
   for (const Declaration& variable : module_.variables) {
     if (!variable.external || variable.space == StateSpace::shared) variables_[variable.name] = &variable;
   }
-  place_variables(module_.variables, place);
+  allocate_variables(module_.variables, allocate);
   for (const syntax::Function& function : module_.functions) {
     if (!function.is_kernel) functions_[function.name] = &function - module_.functions.data();
-    for (const syntax::Scope& scope : function.scopes) place_variables(scope.declarations, place);
+    for (const syntax::Scope& scope : function.scopes) allocate_variables(scope.declarations, allocate);
   }
   for (const auto& [variable, allocation] : allocations_) initialize(*variable, *allocation);
   for (const syntax::Function& function : module_.functions) uses_.push_back(uses_of(function));
@@ -78,14 +85,14 @@ Symbols::Symbols(syntax::Module module, const OwnFile& own_file, const PlaceVari
   find_own_locations(own_file);
 }
 
-void Symbols::place_variables(const std::vector<Declaration>& declarations, const PlaceVariable& place) {
+void Symbols::allocate_variables(const std::vector<Declaration>& declarations, const AllocateVariable& allocate) {
   for (const Declaration& variable : declarations) {
     if (variable.external || (variable.space != StateSpace::global && variable.space != StateSpace::constant)) continue;
     const MemoryKind kind = variable.managed                         ? MemoryKind::managed
                             : variable.space == StateSpace::constant ? MemoryKind::constant
                                                                      : MemoryKind::variable;
     memory::Allocation* allocation =
-        place({.kind = kind, .size = variable.bytes, .name = variable_name(variable.name)});
+        allocate({.kind = kind, .size = variable.bytes, .name = variable_name(variable.name)});
     if (allocation) allocations_[&variable] = allocation;
   }
 }
@@ -162,12 +169,29 @@ SourceLine Symbols::own_line(std::uint32_t location) const {
   return {own_files_.at(own.file), static_cast<int>(own.line)};
 }
 
+std::vector<SourceLine> Symbols::own_lines(std::uint32_t location) const {
+  std::vector<SourceLine> lines;
+  for (std::uint32_t own = own_locations_[location]; own != 0;
+       own = own_locations_[module_.locations[own].inlined_at]) {
+    lines.push_back(own_line(own));
+  }
+  return lines;
+}
+
 bool Symbols::in_toolkit(std::uint32_t location) const {
   return location != 0 && !own_files_.contains(module_.locations[location].file);
 }
 
-Reach Symbols::reach_of(const syntax::Function& kernel) const {
-  Reach reach{.functions = {&kernel}};
+bool Symbols::in_library(std::uint32_t location) const {
+  for (; in_toolkit(location); location = module_.locations[location].inlined_at) {
+    const auto file = module_.files.find(module_.locations[location].file);
+    if (file == module_.files.end() || !holds_intrinsics(file->second)) return true;
+  }
+  return false;
+}
+
+Reachable Symbols::reachable_from(const syntax::Function& kernel) const {
+  Reachable reach{.functions = {&kernel}};
   std::set<std::uint32_t> seen;
   const auto add = [&](const std::vector<std::uint32_t>& functions) {
     for (const std::uint32_t index : functions) {

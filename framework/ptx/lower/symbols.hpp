@@ -13,14 +13,18 @@
 
 namespace cudalab::ptx {
 
-/// Places declarations one after another from `end`, and moves `end` past them. It stops growing at 2^31.
+/// A variable's name as the student wrote it.
+std::string variable_name(std::string_view symbol);
+
+/// Lays out declarations one after another from `end`, and moves `end` past them. It stops growing at 2^31.
 std::vector<Parameter> lay_out(const std::vector<syntax::Declaration>& declarations, std::uint32_t& end);
 
-/// What a kernel can reach.
-struct Reach {
+/// The functions and shared variables that a kernel can reach through calls.
+struct Reachable {
   std::vector<const syntax::Function*> functions;  ///< The kernel first.
   std::vector<Object> shared_objects;              ///< The dynamic one last.
   std::map<const syntax::Declaration*, std::uint32_t> shared_object_of;
+  std::vector<std::string_view> extern_shared_symbols;
   std::uint32_t static_shared_bytes = 0;
   std::uint32_t local_bytes = 0;
 };
@@ -28,7 +32,7 @@ struct Reach {
 /// A parsed module whose variables have their memory: what its names mean.
 class Symbols {
  public:
-  Symbols(syntax::Module module, const OwnFile& own_file, const PlaceVariable& place);
+  Symbols(syntax::Module module, const OwnFile& own_file, const AllocateVariable& allocate);
   Symbols(const Symbols&) = delete;
 
   const syntax::Module& module() const { return module_; }
@@ -39,8 +43,13 @@ class Symbols {
 
   /// The innermost frame of a location that is in the student's own files.
   SourceLine own_line(std::uint32_t location) const;
+  /// All such frames, the innermost first.
+  std::vector<SourceLine> own_lines(std::uint32_t location) const;
   bool in_toolkit(std::uint32_t location) const;
-  Reach reach_of(const syntax::Function& kernel) const;
+  /// Whether a library, such as CUB, lies between the location and the student's code. The wrapper of an intrinsic,
+  /// such as atomicAdd, is no library: it does exactly what the student wrote.
+  bool in_library(std::uint32_t location) const;
+  Reachable reachable_from(const syntax::Function& kernel) const;
 
  private:
   struct Uses {
@@ -49,7 +58,7 @@ class Symbols {
     bool calls_pointer = false;
   };
 
-  void place_variables(const std::vector<syntax::Declaration>& declarations, const PlaceVariable& place);
+  void allocate_variables(const std::vector<syntax::Declaration>& declarations, const AllocateVariable& allocate);
   void initialize(const syntax::Declaration& variable, memory::Allocation& allocation);
   Uses uses_of(const syntax::Function& function);
   void find_own_locations(const OwnFile& own_file);

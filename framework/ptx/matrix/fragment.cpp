@@ -4,7 +4,7 @@
 #include <charconv>
 #include <string>
 
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 
 namespace cudalab::ptx::tensor {
 namespace {
@@ -46,42 +46,42 @@ std::optional<Shape> read_shape(std::string_view word) {
 
 }  // namespace
 
-std::optional<Spelling> read_spelling(std::string_view opcode, std::string_view modifiers) {
-  Spelling spelling{opcode.starts_with("wmma.")};
+std::optional<MatrixOpcode> decode_matrix_opcode(std::string_view opcode, std::string_view modifiers) {
+  MatrixOpcode decoded{opcode.starts_with("wmma.")};
   for (const std::string_view word : split_words(opcode, '.')) {
     if (const Type* type = find_element_type(word)) {
-      spelling.types.push_back(*type);
+      decoded.types.push_back(*type);
     } else if (const auto shape = read_shape(word)) {
-      spelling.shape = *shape;
+      decoded.shape = *shape;
     } else if (!lists_word(modifiers, word) && !lists_word("sync aligned global shared shared::cta", word)) {
       return std::nullopt;
     }
   }
-  return spelling.shape.m != 0 ? std::optional(spelling) : std::nullopt;
+  return decoded.shape.m != 0 ? std::optional(decoded) : std::nullopt;
 }
 
-bool multiplies(const Spelling& spelling, const Type& type) {
-  const Shape& shape = spelling.shape;
+bool multiplies(const MatrixOpcode& decoded, const Type& type) {
+  const Shape& shape = decoded.shape;
   const std::string name =
       'm' + std::to_string(shape.m) + 'n' + std::to_string(shape.n) + 'k' + std::to_string(shape.k);
   return std::any_of(std::begin(kShapes), std::end(kShapes), [&](const Shapes& shapes) {
-    return lists_word(shapes.types, type.name) && lists_word(spelling.is_wmma ? shapes.of_wmma : shapes.of_mma, name);
+    return lists_word(shapes.types, type.name) && lists_word(decoded.is_wmma ? shapes.of_wmma : shapes.of_mma, name);
   });
 }
 
-Fragment::Fragment(const Spelling& spelling, Role role, const Type& type)
+Fragment::Fragment(const MatrixOpcode& decoded, Role role, const Type& type)
     : type_(type),
-      rows_(role == Role::b ? spelling.shape.k : spelling.shape.m),
-      columns_(role == Role::a ? spelling.shape.k : spelling.shape.n),
+      rows_(role == Role::b ? decoded.shape.k : decoded.shape.m),
+      columns_(role == Role::a ? decoded.shape.k : decoded.shape.n),
       per_register_(std::max(1U, 32 / type.bits)),
       registers_(elements() / per_register_),
       run_(role == Role::accumulator ? 2 : per_register_) {
   // The hardware multiplies a wide, flat shape as its transpose, with A and B exchanged.
-  const bool exchanged = spelling.shape.n == 32;
+  const bool exchanged = decoded.shape.n == 32;
   lines_are_columns_ = role == Role::b || (role == Role::accumulator && exchanged);
   const bool is_second_factor = role == (exchanged ? Role::a : Role::b);
   band_ = is_second_factor || (lines_are_columns_ ? columns_ : rows_) == 8 ? 1 : 2;
-  if (spelling.is_wmma && role != Role::accumulator && type.name == "f16") registers_ = 8;
+  if (decoded.is_wmma && role != Role::accumulator && type.name == "f16") registers_ = 8;
 }
 
 OperandType Fragment::register_type() const { return type_.bits >= 32 ? type_.operand() : OperandType{}; }
@@ -90,8 +90,8 @@ Cell Fragment::cell(unsigned lane, unsigned element) const {
   const unsigned tile = element % elements() / run_;
   const unsigned tiles_along = (lines_are_columns_ ? rows_ : columns_) / (4 * run_);
   const unsigned line = 8 * (tile / (band_ * tiles_along) * band_ + tile % band_) + lane / 4;
-  const unsigned place = (tile / band_ % tiles_along * 4 + lane % 4) * run_ + element % run_;
-  return lines_are_columns_ ? Cell{place, line} : Cell{line, place};
+  const unsigned position = (tile / band_ % tiles_along * 4 + lane % 4) * run_ + element % run_;
+  return lines_are_columns_ ? Cell{position, line} : Cell{line, position};
 }
 
 }  // namespace cudalab::ptx::tensor

@@ -14,17 +14,17 @@ struct Shape {
 };
 
 /// What a matrix opcode says, in its order.
-struct Spelling {
+struct MatrixOpcode {
   bool is_wmma = false;
   Shape shape;
   std::vector<lanewise::Type> types;
 };
 
 /// Nothing when the opcode has no shape, or a word that is not a type or one of `modifiers`.
-std::optional<Spelling> read_spelling(std::string_view opcode, std::string_view modifiers);
+std::optional<MatrixOpcode> decode_matrix_opcode(std::string_view opcode, std::string_view modifiers);
 
 /// Whether the instruction set multiplies `type` in this shape.
-bool multiplies(const Spelling& spelling, const lanewise::Type& type);
+bool multiplies(const MatrixOpcode& decoded, const lanewise::Type& type);
 
 enum class Role : std::uint8_t { a, b, accumulator };
 
@@ -35,7 +35,7 @@ struct Cell {
 /// Where a warp holds a matrix: in tiles of eight lines, each line spread over four neighbouring lanes.
 class Fragment {
  public:
-  Fragment(const Spelling& spelling, Role role, const lanewise::Type& type);
+  Fragment(const MatrixOpcode& decoded, Role role, const lanewise::Type& type);
 
   const lanewise::Type& type() const { return type_; }
   unsigned rows() const { return rows_; }

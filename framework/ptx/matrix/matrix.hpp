@@ -16,7 +16,7 @@ namespace cudalab::ptx {
 /// One ordinary load or store by every lane. Lane i's address is the address operand of lane `address_lane[i]`, plus
 /// `line[i]` times the stride in bytes, plus `offset[i]`.
 struct MatrixPiece {
-  std::uint8_t fragment_register = 0;  ///< Its place in the instruction's braces.
+  std::uint8_t fragment_register = 0;  ///< Its position in the instruction's braces.
   std::uint8_t first_byte = 0;         ///< In that register.
   std::uint8_t width = 0;              ///< 1, 2, 4 or 8 bytes. A register's pieces are adjacent, lowest byte first.
   std::array<std::uint8_t, kWarpSize> address_lane{}, line{}, offset{};
@@ -40,7 +40,7 @@ struct MatrixOperation {
   std::function<void(std::byte* registers, std::span<const std::uint32_t> operands)> run;
 };
 
-/// Both take the whole opcode and ignore its state space. Nothing for another instruction, or a form that we lack.
+/// Both take the whole opcode and ignore its state space. Nothing for another instruction, or an unsupported form.
 std::optional<MatrixTransfer> find_matrix_transfer(std::string_view opcode);
 std::optional<MatrixOperation> find_matrix_operation(std::string_view opcode);
 

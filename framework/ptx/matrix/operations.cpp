@@ -4,7 +4,7 @@
 #include <cstring>
 #include <string>
 
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 #include "framework/ptx/matrix/fragment.hpp"
 #include "framework/ptx/matrix/matrix.hpp"
 
@@ -23,7 +23,7 @@ using Registers = std::span<const std::uint32_t>;
 /// of a dot product are contiguous.
 class Operand {
  public:
-  Operand(const Spelling& spelling, Role role, const Type& type) : fragment_(spelling, role, type) {
+  Operand(const MatrixOpcode& decoded, Role role, const Type& type) : fragment_(decoded, role, type) {
     for (unsigned element = 0; element < fragment_.elements(); ++element) {
       for (unsigned lane = 0; lane < kWarpSize; ++lane) {
         const Cell cell = fragment_.cell(lane, element);
@@ -105,24 +105,24 @@ double block_sum(std::span<const Term> a, std::span<const Term> b, Term accumula
   return static_cast<double>(sum) * scale * 0x1p-25;
 }
 
-unsigned products_in_a_block(const Spelling& spelling) {
-  const Type& factor = spelling.types[1];
-  if (factor.bits == 8) return spelling.shape.k / 2;
-  return spelling.is_wmma && factor.name == "tf32" ? 4 : spelling.shape.k;
+unsigned products_in_a_block(const MatrixOpcode& decoded) {
+  const Type& factor = decoded.types[1];
+  if (factor.bits == 8) return decoded.shape.k / 2;
+  return decoded.is_wmma && factor.name == "tf32" ? 4 : decoded.shape.k;
 }
 
 /// D = A * B + C.
 class Product {
  public:
-  Product(std::string_view opcode, const Spelling& spelling)
-      : shape_(spelling.shape),
-        d_(spelling, Role::accumulator, spelling.types[0]),
-        a_(spelling, Role::a, spelling.types[1]),
-        b_(spelling, Role::b, spelling.types[2]),
-        c_(spelling, Role::accumulator, spelling.types[3]),
+  Product(std::string_view opcode, const MatrixOpcode& decoded)
+      : shape_(decoded.shape),
+        d_(decoded, Role::accumulator, decoded.types[0]),
+        a_(decoded, Role::a, decoded.types[1]),
+        b_(decoded, Role::b, decoded.types[2]),
+        c_(decoded, Role::accumulator, decoded.types[3]),
         saturates_(lists_word(opcode, "satfinite", '.')),
         counts_differences_(lists_word(opcode, "xor", '.')),
-        block_(products_in_a_block(spelling)) {
+        block_(products_in_a_block(decoded)) {
     std::string fma = "fma.f64";
     for (const char* rounding : {"rz", "rm", "rp"}) {
       if (lists_word(opcode, rounding, '.')) fma = fma + '.' + rounding;
@@ -187,9 +187,9 @@ class Product {
   u64 fp8_sum(std::span<const Term> a, std::span<const Term> b, u64 c) const {
     std::array<Term, 32> a_in_order, b_in_order;
     for (std::size_t i = 0; i < a.size(); ++i) {
-      const std::size_t place = i % 4 / 2 * a.size() / 2 + i / 4 * 2 + i % 2;
-      a_in_order.at(place) = a[i];
-      b_in_order.at(place) = b[i];
+      const std::size_t position = i % 4 / 2 * a.size() / 2 + i / 4 * 2 + i % 2;
+      a_in_order.at(position) = a[i];
+      b_in_order.at(position) = b[i];
     }
     const soft::Format format = d_.type().format;
     const u64 sum = float_sum({a_in_order.data(), a.size()}, {b_in_order.data(), b.size()}, 0);
@@ -223,17 +223,17 @@ bool accumulates(const Type& factor, const Type& sum) {
 }
 
 std::optional<MatrixOperation> product_operation(std::string_view opcode) {
-  auto spelling = read_spelling(opcode, "wmma mma row col satfinite rn rz rm rp xor and popc");
-  if (!spelling) return std::nullopt;
-  auto& types = spelling->types;
-  if (spelling->is_wmma && types.size() == 2) types.insert(types.begin() + 1, 2, *lanewise::find_type("f16"));
+  auto decoded = decode_matrix_opcode(opcode, "wmma mma row col satfinite rn rz rm rp xor and popc");
+  if (!decoded) return std::nullopt;
+  auto& types = decoded->types;
+  if (decoded->is_wmma && types.size() == 2) types.insert(types.begin() + 1, 2, *lanewise::find_type("f16"));
   if (types.size() != 4) return std::nullopt;
   for (const Type& factor : {types[1], types[2]}) {
-    if (!multiplies(*spelling, factor) || !accumulates(factor, types[0]) || !accumulates(factor, types[3])) {
+    if (!multiplies(*decoded, factor) || !accumulates(factor, types[0]) || !accumulates(factor, types[3])) {
       return std::nullopt;
     }
   }
-  return Product(opcode, *spelling).operation();
+  return Product(opcode, *decoded).operation();
 }
 
 /// movmatrix: an 8 by 8 matrix of 16-bit elements, two to a lane.

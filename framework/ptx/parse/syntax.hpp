@@ -65,7 +65,7 @@ struct Operand {
   std::vector<Operand> items;
 };
 
-/// A `.loc`. Index 0 of a module's locations is nowhere.
+/// A `.loc`. Index 0 of a module's locations means no location.
 struct Location {
   std::uint32_t file = 0, line = 0;
   std::uint32_t inlined_at = 0;  ///< Always an earlier location.
@@ -76,7 +76,7 @@ struct Statement {
   std::vector<Operand> operands;
   std::string_view guard;
   bool guard_negated = false;
-  bool understood = true;  ///< False when the operands take a form that we lack.
+  bool understood = true;  ///< False when the operands take an unsupported form.
   std::uint32_t scope = 0;
   std::uint32_t location = 0;
 };

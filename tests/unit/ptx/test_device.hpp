@@ -11,7 +11,7 @@
 
 namespace cudalab::ptx {
 
-/// Runs a kernel's body on one buffer, and keeps what an observer hears.
+/// Runs a kernel's body on one buffer, and keeps what an observer is told.
 ///
 /// The body finds the buffer's address in %base, its thread's word of it in %own, and %tid.x in %t. It may use %r<20>,
 /// %rd<20>, %p<20> and %f<20>, and %r0 is stored in the thread's word at its end. File 1 is the student's own.

@@ -51,7 +51,7 @@ TEST_CASE("padding moves to global memory silently and stays unwritten, but a lo
   TestDevice device(kLoadUnwritten + "st.global.v2.u32 [%base+400], {%r1, %r2};");
   device.run_cleanly();
   CHECK(device.buffer->unwritten({0, 4096}) == ByteSet({401, 408}));
-  CHECK(device.buffer->unwritten_from.line == 3);
+  CHECK(device.buffer->first_read({0, 4096})->at.line == 3);
   CHECK(blamed_line("mov.b32 %r0, %r2;") == 4);
 }
 

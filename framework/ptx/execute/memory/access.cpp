@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "framework/ptx/execute/unwritten.hpp"
+#include "framework/ptx/execute/taint.hpp"
 #include "framework/ptx/lower/addresses.hpp"
 #include "framework/ptx/vector_width.hpp"
 
@@ -32,7 +32,7 @@ std::uint64_t address_of(const Warp& warp, const Instruction& instruction, unsig
 }
 
 /// The bytes up to the last that counts.
-unsigned reach_of(const MemoryOperation& memory) { return std::bit_width(memory.used_bytes); }
+unsigned used_extent(const MemoryOperation& memory) { return std::bit_width(memory.used_bytes); }
 
 /// Tests all lanes at once, in arithmetic as wide as the address space.
 template <class Word, class Math>
@@ -40,7 +40,7 @@ template <class Word, class Math>
                                             const Region& region, LaneMask lanes, std::uint64_t* __restrict offsets) {
   constexpr Math kTopBit = Math{1} << (8 * sizeof(Math) - 1), kStrayBit = kTopBit / 2;
   const Math displacement = memory.displacement, base = region.base, begin = region.begin, width = memory.width;
-  const Math last = region.end - region.begin - reach_of(memory);
+  const Math last = region.end - region.begin - used_extent(memory);
   const Math first = addresses[0];
   const unsigned width_bits = std::countr_zero(memory.width);
   Math flaws = 0;
@@ -75,31 +75,31 @@ bool perform(LaneAccess&& access, std::uint64_t* offsets) {
     access.context.sites[access.instruction.site].local_requests += !access.memory().parameter;
   }
   if (access.instruction.op == Op::atomic) {
-    combine_marks(access);
+    combine_taints(access);
     return combine_values(access);
   }
   if (access.instruction.op == Op::load) {
     load_values(access);
-    load_marks(access);
+    load_taints(access);
   } else {
     store_values(access);
-    store_marks(access);
+    store_taints(access);
   }
   return false;
 }
 
-/// The access is skipped, and reads zeros. The toolkit reads past its ranges and discards what it gets, so there the
-/// fault waits for a use of the value.
-void skip_stray_access(Context& context, Warp& warp, const Instruction& instruction, unsigned lane,
-                       const Fault& fault) {
+/// The access is skipped, and reads zeros. Code in the toolkit may read past the end of a range and discard the
+/// value, so its fault is announced only if the value is used.
+void skip_invalid_access(Context& context, Warp& warp, const Instruction& instruction, unsigned lane,
+                         const Fault& fault) {
   const bool deferred = instruction.op == Op::load && instruction.in_toolkit &&
                         fault.kind == FaultKind::out_of_bounds && fault.space == Space::global;
   if (!deferred) context.announce(fault);
-  const Mark mark =
-      deferred ? computed_from(context, warp, instruction.site, lane, origin_mark(context, fault)) : kWritten;
+  const TaintTag tag =
+      deferred ? computed_from(context, warp, instruction.site, lane, tag_for(context, fault)) : kWritten;
   for (const Register& result : instruction.destinations) {
     warp.registers.set(result, lane, 0);
-    warp.taints.set(result, lane, {~0ULL, mark});
+    warp.taints.set(result, lane, {~0ULL, tag});
   }
 }
 
@@ -111,10 +111,10 @@ bool access_by_lane(Context& context, Warp& warp, const Instruction& instruction
     const unsigned first = first_lane(lanes);
     const std::uint64_t first_address = address_of(warp, instruction, first);
     const Region region = region_of(context, warp, instruction.site, first_address);
-    const auto fits = [&](std::uint64_t at) { return at % memory.width == 0 && region.holds(at, reach_of(memory)); };
+    const auto fits = [&](std::uint64_t at) { return at % memory.width == 0 && region.holds(at, used_extent(memory)); };
     if (!fits(first_address)) {
-      skip_stray_access(context, warp, instruction, first,
-                        judge_stray_access(context, warp, instruction, first, region, first_address));
+      skip_invalid_access(context, warp, instruction, first,
+                          diagnose_invalid_access(context, warp, instruction, first, region, first_address));
       lanes &= lanes - 1;
       continue;
     }
@@ -138,8 +138,9 @@ bool access_memory(Context& context, Warp& warp, const Instruction& instruction,
   const std::uint64_t first = address_of(warp, instruction, first_lane(lanes));
   const Region region = region_of(context, warp, instruction.site, first);
   alignas(64) std::uint64_t offsets[kWarpSize];
-  const Fit fit =
-      region.holds(first, reach_of(instruction.memory)) ? fit_warp(warp, instruction, region, lanes, offsets) : Fit{};
+  const Fit fit = region.holds(first, used_extent(instruction.memory))
+                      ? fit_warp(warp, instruction, region, lanes, offsets)
+                      : Fit{};
   if (!fit.inside) return access_by_lane(context, warp, instruction, lanes);
   return perform({context, warp, instruction, region, lanes, fit.contiguous, offsets}, offsets);
 }

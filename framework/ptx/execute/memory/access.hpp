@@ -28,9 +28,9 @@ void load_values(const LaneAccess& access);
 void store_values(const LaneAccess& access);
 bool combine_values(const LaneAccess& access);
 
-// marks.cpp: each moves the being written or not.
-void load_marks(const LaneAccess& access);
-void store_marks(const LaneAccess& access);
-void combine_marks(const LaneAccess& access);
+// access_taints.cpp: each moves taints between registers and memory, as the functions above move values.
+void load_taints(const LaneAccess& access);
+void store_taints(const LaneAccess& access);
+void combine_taints(const LaneAccess& access);
 
 }  // namespace cudalab::ptx

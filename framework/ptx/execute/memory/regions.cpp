@@ -17,7 +17,7 @@ Region shared_region(const Context& context, Block& block, std::uint32_t at) {
           .begin = object.offset,
           .end = object.offset + object.size,
           .contents = block.shared.bytes.data(),
-          .marks = block.shared.marks.data(),
+          .tags = block.shared.tags.data(),
           .unwritten = &block.unwritten[number],
           .object = &object};
 }
@@ -33,7 +33,7 @@ Region local_region(const Context& context, Stacks& stacks, std::uint64_t at) {
           .end = std::min<std::uint64_t>(start + object.size, stacks.stride),
           .lane_stride = stacks.stride,
           .contents = stacks.memory.bytes.data(),
-          .marks = stacks.memory.marks.data(),
+          .tags = stacks.memory.tags.data(),
           .object = &object};
 }
 
@@ -87,8 +87,8 @@ Fault access_fault(FaultKind kind, const Warp& warp, const Instruction& instruct
   return fault;
 }
 
-Fault judge_stray_access(Context& context, const Warp& warp, const Instruction& instruction, unsigned lane,
-                         const Region& region, std::uint64_t address) {
+Fault diagnose_invalid_access(Context& context, const Warp& warp, const Instruction& instruction, unsigned lane,
+                              const Region& region, std::uint64_t address) {
   const std::uint64_t element_bytes = instruction.memory.element_bytes;
   if (region.space == Space::global && !region.allocation && element_bytes != 0) {
     if (memory::Allocation* missed = missed_by_wrapping(context.machine.memory, address, element_bytes)) {

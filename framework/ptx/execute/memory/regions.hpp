@@ -15,8 +15,8 @@ struct Region {
   std::uint64_t begin = 0, end = 0;    ///< The offsets that are in bounds.
   std::uint64_t lane_stride = 0;       ///< Of local memory, where each lane has its own bytes at one address.
   std::byte* contents = nullptr;       ///< Null when there is no such object.
-  Mark* marks = nullptr;               ///< Of shared and local memory.
-  std::uint32_t* unwritten = nullptr;  ///< Of shared memory: how many of the object's bytes are.
+  TaintTag* tags = nullptr;            ///< Of shared and local memory.
+  std::uint32_t* unwritten = nullptr;  ///< Of shared memory: how many of the object's bytes are unwritten.
   memory::Allocation* allocation = nullptr;
   const Object* object = nullptr;
 
@@ -29,12 +29,12 @@ struct Region {
 /// Takes a generic address.
 Region region_of(Context& context, Warp& warp, Site site, std::uint64_t address);
 
-/// A fault of one lane's access, placed in its region.
+/// A fault of one lane's access, with the object and the offset that its region gives.
 Fault access_fault(FaultKind kind, const Warp& warp, const Instruction& instruction, unsigned lane,
                    const Region& region, std::uint64_t address);
 
 /// Names what is wrong with an access that its region does not hold, and halts where hardware would.
-Fault judge_stray_access(Context& context, const Warp& warp, const Instruction& instruction, unsigned lane,
-                         const Region& region, std::uint64_t address);
+Fault diagnose_invalid_access(Context& context, const Warp& warp, const Instruction& instruction, unsigned lane,
+                              const Region& region, std::uint64_t address);
 
 }  // namespace cudalab::ptx

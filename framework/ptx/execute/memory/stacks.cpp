@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "framework/ptx/execute/unwritten.hpp"
+#include "framework/ptx/execute/taint.hpp"
 #include "framework/ptx/lower/addresses.hpp"
 
 namespace cudalab::ptx {
@@ -13,11 +13,11 @@ constexpr std::uint16_t kDeepestCall = 4096;
 void grow_stacks(Context& context, Stacks& stacks, Site site, std::uint32_t needed) {
   const std::uint32_t stride =
       address::aligned(std::max(needed, std::min(2 * stacks.stride, address::kMostLocalBytes)), 16);
-  context.reserve(std::uint64_t{stride - stacks.stride} * kWarpSize * MarkedBytes::kCostPerByte, site);
-  MarkedBytes larger(stride * kWarpSize);
+  context.reserve(std::uint64_t{stride - stacks.stride} * kWarpSize * TaggedBytes::kCostPerByte, site);
+  TaggedBytes larger(stride * kWarpSize);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     std::copy_n(stacks.memory.bytes.data() + lane * stacks.stride, stacks.stride, larger.bytes.data() + lane * stride);
-    std::copy_n(stacks.memory.marks.data() + lane * stacks.stride, stacks.stride, larger.marks.data() + lane * stride);
+    std::copy_n(stacks.memory.tags.data() + lane * stacks.stride, stacks.stride, larger.tags.data() + lane * stride);
   }
   stacks.memory = std::move(larger);
   stacks.stride = stride;
@@ -31,7 +31,7 @@ void pass_values(Stacks& stacks, unsigned lane, const std::vector<Parameter>& fr
     const std::size_t target = lane * stacks.stride + to_frame + to[i].offset;
     const std::size_t size = std::min(from[i].size, to[i].size);
     std::memmove(&stacks.memory.bytes[target], &stacks.memory.bytes[source], size);
-    std::memmove(&stacks.memory.marks[target], &stacks.memory.marks[source], size * sizeof(Mark));
+    std::memmove(&stacks.memory.tags[target], &stacks.memory.tags[source], size * sizeof(TaintTag));
   }
 }
 
@@ -44,7 +44,7 @@ void start_routine(Warp& warp, const Routine& routine, LaneMask lanes) {
 
 std::uint32_t frame_start(const std::vector<Frame>& frames) { return frames.empty() ? 0 : frames.back().start; }
 
-std::uint64_t shadow_cost(const Frame& frame) { return sizeof(Frame) + frame.shadowed.size() * sizeof(SavedRegister); }
+std::uint64_t frame_cost(const Frame& frame) { return sizeof(Frame) + frame.saved.size() * sizeof(SavedRegister); }
 
 void push_frame(Context& context, Warp& warp, const Instruction& instruction, unsigned lane, std::uint32_t number) {
   const Routine& routine = context.program.routines[number];
@@ -52,12 +52,12 @@ void push_frame(Context& context, Warp& warp, const Instruction& instruction, un
   Frame frame{.call = instruction.site, .routine = number, .caller_top = warp.stacks.tops[lane]};
   frame.start = push_bytes(context, warp, instruction.site, lane, routine.frame_bytes, routine.frame_alignment);
   if (std::any_of(frames.rbegin(), frames.rend(), [&](const Frame& outer) { return outer.routine == number; })) {
-    frame.shadowed.reserve(routine.registers.size());
+    frame.saved.reserve(routine.registers.size());
     for (const Register& own : routine.registers) {
-      frame.shadowed.push_back({warp.registers.get(own, lane), warp.taints.get(own, lane)});
+      frame.saved.push_back({warp.registers.get(own, lane), warp.taints.get(own, lane)});
     }
   }
-  context.reserve(shadow_cost(frame), instruction.site);
+  context.reserve(frame_cost(frame), instruction.site);
   pass_values(warp.stacks, lane, context.program.calls[instruction.target].parameters, frame_start(frames),
               routine.signature.parameters, frame.start);
   warp.registers.set(routine.frame, lane, address::frame(frame.start));
@@ -73,11 +73,11 @@ Site pop_frame(Context& context, Warp& warp, unsigned lane) {
   const Routine& routine = program.routines[frame.routine];
   pass_values(warp.stacks, lane, routine.signature.results, frame.start,
               program.calls[program.code[frame.call].target].results, frame_start(frames));
-  for (std::size_t i = 0; i < frame.shadowed.size(); ++i) {
-    warp.registers.set(routine.registers[i], lane, frame.shadowed[i].value);
-    warp.taints.set(routine.registers[i], lane, frame.shadowed[i].taint);
+  for (std::size_t i = 0; i < frame.saved.size(); ++i) {
+    warp.registers.set(routine.registers[i], lane, frame.saved[i].value);
+    warp.taints.set(routine.registers[i], lane, frame.saved[i].taint);
   }
-  context.give_back(shadow_cost(frame));
+  context.give_back(frame_cost(frame));
   warp.stacks.tops[lane] = frame.caller_top;
   return frame.call;
 }
@@ -94,7 +94,7 @@ std::uint32_t push_bytes(Context& context, Warp& warp, Site site, unsigned lane,
   }
   if (start + bytes > stacks.stride) grow_stacks(context, stacks, site, start + bytes);
   stacks.memory.mark_never_written(lane * stacks.stride + start, bytes);
-  context.activity.instructions += bytes / 1024;  // Or huge frames would cost us time and the budget nothing.
+  context.activity.instructions += bytes / 1024;  // Tagging a huge frame takes time, so it uses up budget too.
   stacks.tops[lane] = start + bytes;
   return start;
 }
@@ -104,7 +104,7 @@ void enter_kernel(Context& context, Warp& warp) {
   start_routine(warp, kernel, warp.started);
   if (kernel.frame_bytes == 0 && warp.stacks.stride == 0 && context.program.routines.size() == 1) return;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    for (const Frame& abandoned : warp.stacks.frames[lane]) context.give_back(shadow_cost(abandoned));
+    for (const Frame& abandoned : warp.stacks.frames[lane]) context.give_back(frame_cost(abandoned));
     warp.stacks.frames[lane].clear();
     warp.stacks.tops[lane] = 0;
     push_bytes(context, warp, kernel.entry, lane, kernel.frame_bytes, 1);

@@ -1,6 +1,6 @@
 #include "framework/ptx/execute/scheduling/barriers.hpp"
 
-#include "framework/ptx/execute/unwritten.hpp"
+#include "framework/ptx/execute/taint.hpp"
 
 namespace cudalab::ptx {
 namespace {
@@ -8,17 +8,23 @@ namespace {
 void release_barrier(Context& context, Block& block, unsigned number) {
   Barrier& barrier = block.barriers[number];
   const std::size_t warps = (context.launch.block.volume() + kWarpSize - 1) / kWarpSize;
-  context.observer.barrier_passed(block.slot, std::span(barrier.arrived).first(warps),
-                                  barrier.everyone_waits && (block.live_warps & ~barrier.whole_warps) == 0);
+  const auto arrived = std::span(barrier.arrived).first(warps);
+  if (barrier.everyone_waits) {
+    context.observer.barrier_passed(block.slot, arrived, (block.live_warps & ~barrier.whole_warps) == 0);
+  } else {
+    std::array<LaneMask, kMostWarps> waited{};
+    for (std::size_t warp = 0; warp < warps; ++warp) waited[warp] = arrived[warp] & ~barrier.went_on[warp];
+    context.observer.named_barrier_passed(block.slot, number, std::span(waited).first(warps), arrived);
+  }
   for_each_lane(barrier.whole_warps & block.live_warps, [&](unsigned index) {
     Warp& warp = *block.warps[index];
     warp.paths.resume([&](const Path& path) {
       if (path.state != Path::State::at_barrier || path.barrier != number) return LaneMask{0};
       const Instruction& instruction = context.program.code[path.site];
       if (instruction.barrier != BarrierKind::sync) {
-        const std::uint32_t result = instruction.barrier == BarrierKind::count ? barrier.ayes
-                                     : instruction.barrier == BarrierKind::all ? barrier.noes == 0
-                                                                               : barrier.ayes != 0;
+        const std::uint32_t result = instruction.barrier == BarrierKind::count ? barrier.true_votes
+                                     : instruction.barrier == BarrierKind::all ? barrier.false_votes == 0
+                                                                               : barrier.true_votes != 0;
         warp.registers.fill(instruction.destinations[0], path.lanes, result);
         warp.taints.clear_results(instruction, path.lanes);
       }
@@ -26,8 +32,8 @@ void release_barrier(Context& context, Block& block, unsigned number) {
     });
   });
   // A warp that has only partly arrived belongs to the barrier's next use.
-  for_each_lane(barrier.whole_warps, [&](unsigned index) { barrier.arrived[index] = 0; });
-  barrier.whole_warps = barrier.ayes = barrier.noes = 0;
+  for_each_lane(barrier.whole_warps, [&](unsigned index) { barrier.arrived[index] = barrier.went_on[index] = 0; });
+  barrier.whole_warps = barrier.true_votes = barrier.false_votes = 0;
   block.barriers_in_use &= ~(1U << number);
 }
 
@@ -63,11 +69,13 @@ bool arrive_at_barrier(Context& context, Warp& warp, const Instruction& instruct
   barrier.arrived[warp.id.warp] |= path.lanes;
   if (!instruction.destinations.empty()) {
     check_decision(context, warp, instruction, instruction.sources[2], path.lanes);
-    barrier.ayes += std::popcount(path.lanes & warp.registers.mask(instruction.sources[2]));
-    barrier.noes += std::popcount(path.lanes & ~warp.registers.mask(instruction.sources[2]));
+    barrier.true_votes += std::popcount(path.lanes & warp.registers.mask(instruction.sources[2]));
+    barrier.false_votes += std::popcount(path.lanes & ~warp.registers.mask(instruction.sources[2]));
   }
   if (instruction.barrier == BarrierKind::arrive) {
     barrier.everyone_waits = false;
+    barrier.went_on[warp.id.warp] |= path.lanes;
+    context.observer.barrier_arrived(warp.id, path.lanes, number, instruction.site);
     warp.paths.add({instruction.site + 1, path.lanes, path.depth});
   } else {
     warp.paths.add({instruction.site, path.lanes, path.depth, Path::State::at_barrier, number});

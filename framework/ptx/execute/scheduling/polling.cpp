@@ -3,7 +3,7 @@
 namespace cudalab::ptx {
 namespace {
 
-constexpr std::uint32_t kRepeatsOfAStall = 32;
+constexpr std::uint32_t kRepeatsBeforeStall = 32;
 constexpr std::size_t kMostRemembered = 4096;
 
 std::uint64_t fingerprint(const Warp& warp, const Instruction& read, LaneMask lanes) {
@@ -25,12 +25,12 @@ bool stalls(Context& context, Warp& warp, const Instruction& instruction, LaneMa
   if (instruction.op != Op::service) {
     if (polling.seen.size() == kMostRemembered) polling.seen.clear();
     polling.repeating = !polling.seen.insert(fingerprint(warp, instruction, lanes)).second;
-    context.activity.news += !polling.repeating;
+    context.activity.progress_events += !polling.repeating;
     if (!polling.repeating) return false;
   }
   polling.only_waits |= instruction.memory.spins;
-  polling.repeats += instruction.memory.spins ? kRepeatsOfAStall / 2 : 1;
-  if (polling.repeats < kRepeatsOfAStall) return false;
+  polling.repeats += instruction.memory.spins ? kRepeatsBeforeStall / 2 : 1;
+  if (polling.repeats < kRepeatsBeforeStall) return false;
   ++context.activity.stalls;
   context.activity.spins += polling.only_waits;
   if (instruction.op != Op::service || !polling.repeating) context.last_stall = instruction.site;

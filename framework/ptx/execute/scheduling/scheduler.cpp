@@ -14,7 +14,7 @@ constexpr std::uint64_t kShortWait = 20'000;
 constexpr std::uint64_t kLongWait = 2'000'000;
 constexpr std::uint64_t kCostOfAWarp = 16;
 
-/// As many as the largest multiprocessors hold, so that what would deadlock there does here.
+/// The most blocks that any GPU with this many multiprocessors runs at once.
 std::uint64_t most_resident_blocks(const Launch& launch, const Machine& machine) {
   if (launch.cooperative) return launch.grid.volume();
   return std::max(machine.multiprocessors, 1U) * std::min<std::uint64_t>(32, 2048 / launch.block.volume());
@@ -40,14 +40,15 @@ Progress Scheduler::run() {
 
 Progress Scheduler::run_grid() {
   const Activity& now = context_.activity;
-  Activity calm = now;
-  for (unsigned calm_sweeps = 0;;) {
+  Activity at_last_progress = now;
+  for (unsigned idle_sweeps = 0;;) {
     sweep();
     if (resident_.empty() && next_block_ == context_.launch.grid.volume()) return Progress::finished;
-    if (now.news != calm.news || (context_.machine.alone && now.writes != calm.writes)) {
-      calm = now;
-      calm_sweeps = 0;
-    } else if (++calm_sweeps > 1 && is_blocked(calm)) {
+    if (now.progress_events != at_last_progress.progress_events ||
+        (context_.machine.alone && now.writes != at_last_progress.writes)) {
+      at_last_progress = now;
+      idle_sweeps = 0;
+    } else if (++idle_sweeps > 1 && is_blocked(at_last_progress)) {
       return Progress::blocked;
     }
   }
@@ -66,11 +67,13 @@ void Scheduler::sweep() {
   }
 }
 
-/// A loop that may end by itself gives way to the host after a while. With no help to come, only the budget ends it.
-bool Scheduler::is_blocked(const Activity& calm) const {
+/// Whether to park the launch. If the host or another launch can run, a spin parks it soon, and any other wait later.
+/// If nothing else can run, parking means a hang, so the launch must have done nothing but spin for a long time.
+bool Scheduler::is_blocked(const Activity& at_last_progress) const {
   const Activity& now = context_.activity;
-  const bool only_spins = now.stalls - calm.stalls == now.spins - calm.spins && now.full_turns == calm.full_turns;
-  const std::uint64_t waited = now.instructions - calm.instructions;
+  const bool only_spins = now.stalls - at_last_progress.stalls == now.spins - at_last_progress.spins &&
+                          now.full_turns == at_last_progress.full_turns;
+  const std::uint64_t waited = now.instructions - at_last_progress.instructions;
   if (context_.machine.alone) return only_spins && waited > kLongWait;
   return waited > (only_spins ? kShortWait : kLongWait);
 }
@@ -83,9 +86,9 @@ Block& Scheduler::start_block() {
       context_.halt({.kind = FaultKind::limit, .detail = "a block needs more than 256 KiB of shared memory"},
                     Progress::abandoned);
     }
-    context_.reserve(sizeof(Block) + shared_bytes * MarkedBytes::kCostPerByte, 0);
+    context_.reserve(sizeof(Block) + shared_bytes * TaggedBytes::kCostPerByte, 0);
     idle_.push_back(&blocks_.emplace_back(
-        Block{.slot = static_cast<std::uint32_t>(blocks_.size()), .shared = MarkedBytes(shared_bytes)}));
+        Block{.slot = static_cast<std::uint32_t>(blocks_.size()), .shared = TaggedBytes(shared_bytes)}));
   }
   Block& block = *idle_.back();
   idle_.pop_back();
@@ -111,16 +114,17 @@ Block& Scheduler::start_block() {
 bool Scheduler::run_block(Block& block) {
   const Activity& now = context_.activity;
   const std::uint64_t started = now.instructions;
-  for (std::uint64_t calm_since = started;;) {
+  for (std::uint64_t last_work = started;;) {
     const Activity before = now;
     run_round(block);
     if (block.live_warps == 0) break;
     if (now.instructions == before.instructions) report_deadlock(block);
-    const bool worked = now.news != before.news || now.writes != before.writes || now.full_turns != before.full_turns;
-    if (worked) calm_since = now.instructions;
+    const bool worked = now.progress_events != before.progress_events || now.writes != before.writes ||
+                        now.full_turns != before.full_turns;
+    if (worked) last_work = now.instructions;
     if (now.stalls == before.stalls) continue;
     const bool spun = !worked && now.spins != before.spins;
-    if (spun || now.instructions - calm_since > kShortWait || now.instructions - started > kLongWait) return false;
+    if (spun || now.instructions - last_work > kShortWait || now.instructions - started > kLongWait) return false;
   }
   context_.observer.block_finished(block.slot);
   idle_.push_back(&block);
@@ -161,13 +165,13 @@ void Scheduler::charge(const Warp& warp) {
       std::min_element(paths.begin(), paths.end(), [](const Path& a, const Path& b) { return a.rank() < b.rank(); });
   const Path at = first == paths.end() ? Path{.lanes = 1} : *first;
   const std::string detail =
-      run_is_spent ? "the kernels have used up the run's instructions"
+      run_is_spent ? "together, the kernels have run as many instructions as one run may"
                    : "one block has run " + std::to_string(machine.block_instructions) + " warp instructions";
   context_.halt(Context::fault(FaultKind::budget_spent, warp, at.site, first_lane(at.lanes), detail),
                 Progress::abandoned);
 }
 
-/// A wait within a warp is the cause, if there is one, and the barrier that others wait at only follows from it.
+/// Blames a warp collective if lanes wait at one, because those lanes are why the others are stuck at a barrier.
 void Scheduler::report_deadlock(const Block& block) {
   Fault fault;
   for (const Path::State state : {Path::State::at_barrier, Path::State::at_collective}) {

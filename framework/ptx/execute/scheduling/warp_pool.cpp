@@ -42,19 +42,19 @@ WarpPool::WarpPool(Context& context) : context_(context) {
 std::uint32_t WarpPool::launch_value(const SpecialInput& input) const {
   const Launch& launch = context_.launch;
   switch (input.what) {
-    case Special::block_size:
+    case SpecialRegister::block_size:
       return along(launch.block, input.axis);
-    case Special::grid_size:
+    case SpecialRegister::grid_size:
       return along(launch.grid, input.axis);
-    case Special::multiprocessors:
+    case SpecialRegister::multiprocessors:
       return context_.machine.multiprocessors;
-    case Special::dynamic_shared_bytes:
+    case SpecialRegister::dynamic_shared_bytes:
       return launch.dynamic_shared_bytes;
-    case Special::total_shared_bytes:
+    case SpecialRegister::total_shared_bytes:
       return launch.kernel->static_shared_bytes + launch.dynamic_shared_bytes;
-    case Special::workspace_high:
+    case SpecialRegister::workspace_high:
       return workspace_ >> 32;
-    case Special::workspace_low:
+    case SpecialRegister::workspace_low:
       return workspace_;
     default:
       return 0;
@@ -79,14 +79,14 @@ Warp& WarpPool::make_warp() {
 
 void WarpPool::set_own_specials(const Warp& warp) const {
   for (const SpecialInput& input : context_.program.specials) {
-    if (input.what == Special::thread_index) {
+    if (input.what == SpecialRegister::thread_index) {
       std::memcpy(warp.registers.lanes<std::byte>(input.to), &thread_indices_[input.axis][warp.thread(0)],
                   bytes_of(Storage::narrow));
-    } else if (input.what == Special::block_index) {
+    } else if (input.what == SpecialRegister::block_index) {
       warp.registers.fill(input.to, kAllLanes, warp.block->index[input.axis]);
-    } else if (input.what == Special::warp_index) {
+    } else if (input.what == SpecialRegister::warp_index) {
       warp.registers.fill(input.to, kAllLanes, warp.id.warp);
-    } else if (input.what == Special::multiprocessor) {
+    } else if (input.what == SpecialRegister::multiprocessor) {
       warp.registers.fill(input.to, kAllLanes, warp.id.block % std::max(context_.machine.multiprocessors, 1U));
     }
   }

@@ -20,9 +20,15 @@ struct BasicBlock {
   std::uint32_t start = kNoBlock, latch = kNoBlock;
 };
 
-class BlockOrder {
+/// Orders basic blocks so that the interpreter's rule, "run the lanes with the lowest site first", makes lanes
+/// reconverge. Blocks are sorted in reverse post-order, and then the blocks of each natural loop are moved together.
+///
+/// Invariants of the result: every branch goes forward, except one at the very end of each loop; and the blocks that a
+/// loop exits to come after the whole loop. (Irreducible loops, and loops nested deeper than kDeepestLoop, still run
+/// correctly, but may reconverge later.)
+class BlockLayout {
  public:
-  BlockOrder(std::vector<Instruction> code, Body& body) : body_(body) {
+  BlockLayout(std::vector<Instruction> code, Body& body) : body_(body) {
     split(std::move(code));
     rank_blocks();
     for (const std::uint32_t block : ranked_) find_loop(block);
@@ -55,7 +61,7 @@ class BlockOrder {
         continue;
       }
       const Instruction& last = blocks_.back().code.emplace_back(std::move(instruction));
-      if (last.op == Op::branch || !goes_on(last)) start_block(goes_on(last));
+      if (last.op == Op::branch || !falls_through(last)) start_block(falls_through(last));
     }
     for (BasicBlock& block : blocks_) {
       if (!block.code.empty() && block.code.back().op == Op::branch)
@@ -81,7 +87,7 @@ class BlockOrder {
     for (std::uint32_t rank = 0; rank < ranked_.size(); ++rank) blocks_[ranked_[rank]].rank = rank;
   }
 
-  /// Claims, from the loop around `header`, the blocks that lead back to it.
+  /// If `header` starts a natural loop, moves that loop's blocks into it from the loop around it.
   void find_loop(std::uint32_t header) {
     BasicBlock& head = blocks_[header];
     head.outer_loop = head.loop;
@@ -113,7 +119,7 @@ class BlockOrder {
     falls_into_ = block.next;
   }
 
-  /// A loop goes round from its last instruction only, so that its lanes start each turn together.
+  /// A loop jumps back only from its last instruction, so that its lanes start each iteration together.
   void place(std::uint32_t index) {
     place_alone(index);
     BasicBlock& block = blocks_[index];
@@ -150,9 +156,9 @@ class BlockOrder {
 
 }  // namespace
 
-Body order_blocks(std::vector<Instruction> code, std::uint32_t register_count) {
+Body lay_out_blocks(std::vector<Instruction> code, std::uint32_t register_count) {
   Body body{.register_count = register_count};
-  const BlockOrder order(std::move(code), body);
+  const BlockLayout order(std::move(code), body);
   return body;
 }
 

@@ -1,4 +1,4 @@
-#include "framework/ptx/arithmetic/words.hpp"
+#include "framework/ptx/arithmetic/word_lists.hpp"
 
 #include <algorithm>
 

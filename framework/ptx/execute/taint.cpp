@@ -1,0 +1,213 @@
+#include "framework/ptx/execute/taint.hpp"
+
+#include <cstring>
+#include <utility>
+
+namespace cudalab::ptx {
+namespace {
+
+constexpr std::size_t kMostSources = 0x7ffe;
+
+using LaneBits = std::array<std::uint64_t, kWarpSize>;
+
+/// Runs an instruction on copies of its operands, to see which bits of its result the unwritten ones reach.
+class BitProbe {
+ public:
+  BitProbe(const Warp& warp, const Instruction& instruction, LaneMask lanes)
+      : warp_(warp), instruction_(instruction), lanes_(lanes), operands_(instruction.operands) {
+    for (std::size_t i = 0; i < operands_.size(); ++i) operands_[i] = i * bytes_of(Storage::wide);
+  }
+
+  /// Sets each source's unwritten bits in turn, then all of them, against none set.
+  LaneBits reached_bits() {
+    const LaneBits baseline = result_with(0);
+    LaneBits reached{};
+    const auto add = [&](unsigned raised) {
+      const LaneBits result = result_with(raised);
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) reached[lane] |= result[lane] ^ baseline[lane];
+    };
+    unsigned tainted = 0;
+    for (unsigned i = 0; i < instruction_.taint.data_sources && i < instruction_.sources.size(); ++i) {
+      if ((warp_.taints.lanes(instruction_.sources[i]) & lanes_) == 0) continue;
+      tainted |= 1U << i;
+      add(1U << i);
+    }
+    if (!std::has_single_bit(tainted)) add(tainted);
+    return reached;
+  }
+
+ private:
+  Register copy_of(const Register& operand, std::size_t index) const { return {0, operands_[index], operand.storage}; }
+
+  LaneBits result_with(unsigned raised) {
+    thread_local const Registers scratch(Operands().size() * bytes_of(Storage::wide));
+    for (std::size_t i = 0; i < instruction_.sources.size(); ++i) {
+      const Register& source = instruction_.sources[i];
+      const Register copy = copy_of(source, instruction_.destinations.size() + i);
+      std::memcpy(scratch.data() + copy.offset, warp_.registers.data() + source.offset, bytes_of(source.storage));
+      for_each_lane(warp_.taints.lanes(source) & lanes_, [&](unsigned lane) {
+        const std::uint64_t bits = warp_.taints.get(source, lane).bits, value = scratch.get(copy, lane);
+        scratch.set(copy, lane, has_lane(raised, i) ? value | bits : value & ~bits);
+      });
+    }
+    instruction_.run(scratch.data(), operands_, lanes_);
+    LaneBits result{};
+    for_each_lane(lanes_,
+                  [&](unsigned lane) { result[lane] = scratch.get(copy_of(instruction_.destinations[0], 0), lane); });
+    return result;
+  }
+
+  const Warp& warp_;
+  const Instruction& instruction_;
+  LaneMask lanes_;
+  Operands operands_;
+};
+
+/// The union of the taints of sources from `first` on, with the tag of the first that has one.
+Taint source_taint(const Warp& warp, const Instruction& instruction, std::size_t first, unsigned lane) {
+  Taint all;
+  for (std::size_t i = instruction.sources.size(); i-- > first;) {
+    const Taint one = warp.taints.get(instruction.sources[i], lane);
+    if (one.bits != 0) all = {all.bits | one.bits, one.tag};
+  }
+  return all;
+}
+
+bool has_partial_byte(std::uint64_t bits) { return bits != (bits & 0x0101010101010101) * 0xff; }
+
+/// The result's unwritten bits, for an instruction that does not follow them one by one. `all` is the sources' union.
+std::uint64_t spread_bits(const Warp& warp, const Instruction& instruction, unsigned lane, std::uint64_t all) {
+  const auto halves = [](bool upper, bool lower) { return (upper ? 0xffff0000 : 0) | (lower ? 0xffffU : 0); };
+  const auto is_tainted = [&](std::size_t i) { return warp.taints.get(instruction.sources[i], lane).bits != 0; };
+  switch (instruction.taint.spread) {
+    case Spread::upwards:
+      return all | -all;
+    case Spread::by_half:
+      return halves(all >> 16 != 0, (all & 0xffff) != 0);
+    case Spread::into_halves:
+      return halves(is_tainted(0), is_tainted(1));
+    default:
+      return ~0ULL;
+  }
+}
+
+Taint result_taint(Context& context, const Warp& warp, const Instruction& instruction, unsigned lane,
+                   std::uint64_t reached) {
+  if (instruction.selects && warp.taints.get(instruction.sources[2], lane).bits == 0) {
+    return warp.taints.get(instruction.sources[warp.registers.get(instruction.sources[2], lane) != 0 ? 0 : 1], lane);
+  }
+  const Taint all = source_taint(warp, instruction, 0, lane);
+  if (all.bits == 0 || instruction.is_copy) return all;
+  const auto computed = [&](TaintTag tag) { return computed_from(context, warp, instruction.site, lane, tag); };
+  const Taint control = source_taint(warp, instruction, instruction.taint.data_sources, lane);
+  if (control.bits != 0) return {spread_bits(warp, instruction, lane, all.bits), computed(control.tag)};
+  const Spread spread = instruction.taint.spread;
+  const bool only_moved = spread == Spread::masked || (spread == Spread::shifted && !has_partial_byte(reached));
+  return {reached, only_moved || reached == 0 ? all.tag : computed(all.tag)};
+}
+
+TaintTag add_source(Context& context, TaintSource source) {
+  if (context.taint_sources.size() == kMostSources) return kWritten;
+  context.taint_sources.push_back(std::move(source));
+  return 2 * context.taint_sources.size();
+}
+
+}  // namespace
+
+TaintTag tag_for(Context& context, const Fault& fault) {
+  const auto [entry, added] = context.source_tags.try_emplace({fault.site, fault.kind});
+  if (!added) return entry->second;
+  // Libraries compute with the unfilled ends of their own tiles, and discard the results.
+  const Instruction& instruction = context.program.code[fault.site];
+  const bool excused = instruction.in_library && fault.space != Space::global;
+  return entry->second = add_source(context, {.fault = fault, .is_register = fault.width == 0, .silent = excused});
+}
+
+TaintTag tag_for(Context& context, Fault fault, const std::shared_ptr<memory::UnwrittenRead>& read) {
+  const auto [entry, added] = context.record_tags.try_emplace(read.get());
+  if (added) {
+    fault.earlier_read = read;
+    entry->second = add_source(context, {.fault = std::move(fault), .silent = read->reported, .record = read});
+  }
+  return entry->second != kWritten && read->computed ? entry->second | 1 : entry->second;
+}
+
+TaintSource* source_of(Context& context, TaintTag tag) {
+  return tag == kWritten || tag == kNeverWritten ? nullptr : &context.taint_sources[tag / 2 - 1];
+}
+
+TaintTag with_source(Context& context, const Warp& warp, Site site, unsigned lane, TaintTag tag) {
+  if (tag != kNeverWritten) return tag;
+  Fault unassigned = Context::fault(FaultKind::uninitialized, warp, site, lane);
+  unassigned.space = Space::local;
+  return tag_for(context, unassigned);
+}
+
+TaintTag computed_from(Context& context, const Warp& warp, Site site, unsigned lane, TaintTag tag) {
+  tag = with_source(context, warp, site, lane, tag);
+  return tag == kWritten ? tag : tag | 1;
+}
+
+const std::shared_ptr<memory::UnwrittenRead>& record_store(Context& context, Site store, TaintTag tag) {
+  TaintSource& source = *source_of(context, tag);
+  if (!source.record) {
+    source.record = std::make_shared<memory::UnwrittenRead>();
+    source.record->at = context.program.lines[context.program.code[source.fault.site].line];
+    context.record_tags[source.record.get()] = tag & ~1;
+    Fault stored = source.fault;
+    stored.other_site = store;
+    stored.stored_as = source.record;
+    if (context.machine.defers_unwritten_stores) context.observer.faulted(stored);
+  }
+  source.record->computed |= is_computed(tag);
+  return source.record;
+}
+
+void announce_use(Context& context, const Warp& warp, Site site, unsigned lane, TaintTag tag) {
+  TaintSource* source = source_of(context, with_source(context, warp, site, lane, tag));
+  if (!source || source->silent) return;
+  source->silent = true;
+  if (source->record) source->record->reported = true;
+  source->fault.other_site = site;
+  context.announce(source->fault);
+}
+
+void check_written(Context& context, const Warp& warp, const Instruction& instruction, const Register& value,
+                   LaneMask lanes) {
+  for_each_lane(warp.taints.lanes(value) & lanes, [&](unsigned lane) {
+    const Taint taint = warp.taints.get(value, lane);
+    if (taint.bits != 0) announce_use(context, warp, instruction.site, lane, taint.tag);
+  });
+}
+
+// The optimiser itself may branch on a register that it left undefined, where either way gives the same.
+void check_decision(Context& context, const Warp& warp, const Instruction& instruction, const Register& predicate,
+                    LaneMask lanes) {
+  for_each_lane(warp.taints.lanes(predicate) & lanes, [&](unsigned lane) {
+    const Taint taint = warp.taints.get(predicate, lane);
+    const TaintSource* source = source_of(context, taint.tag);
+    if (taint.bits != 0 && source && !source->is_register)
+      announce_use(context, warp, instruction.site, lane, taint.tag);
+  });
+}
+
+void run_with_taints(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  LaneMask tainted = 0;
+  for (const Register& source : instruction.sources) tainted |= warp.taints.lanes(source) & lanes;
+  if (tainted == 0) {
+    instruction.run(warp.registers.data(), instruction.operands, lanes);
+    return warp.taints.clear_results(instruction, lanes);
+  }
+  const bool needs_probe = instruction.taint.data_sources != 0 && !instruction.is_copy && !instruction.selects;
+  const LaneBits reached = needs_probe ? BitProbe(warp, instruction, tainted).reached_bits() : LaneBits{};
+  std::array<Taint, kWarpSize> results;
+  for_each_lane(tainted,
+                [&](unsigned lane) { results[lane] = result_taint(context, warp, instruction, lane, reached[lane]); });
+  instruction.run(warp.registers.data(), instruction.operands, lanes);
+  warp.taints.clear_results(instruction, lanes);
+  for (const Register& result : instruction.destinations) {
+    for_each_lane(tainted, [&](unsigned lane) { warp.taints.set(result, lane, results[lane]); });
+  }
+}
+
+}  // namespace cudalab::ptx
