@@ -9,6 +9,7 @@
 
 #include "framework/compile/build.hpp"
 #include "framework/protocol/plugin/argument.hpp"
+#include "framework/protocol/spoiling.hpp"
 #include "framework/trace/trace.hpp"
 
 namespace cudalab::backends {
@@ -26,6 +27,7 @@ struct RunRequest {
   std::filesystem::path profile;  ///< The default one when empty.
   Limits limits;
   sandbox::Containment containment = sandbox::Containment::best_available;
+  protocol::Spoiling spoiling = protocol::Spoiling::none;  ///< Only the emulator can spoil results.
 };
 
 enum class Ending : std::uint8_t {

@@ -11,7 +11,7 @@ Device::Device(Configuration configuration)
       buffers(journal, configuration.setup.limits, profile.memory_bytes, configuration.shared_descriptor),
       graph_memory(buffers),
       modules(std::move(configuration.ptx), configuration.setup.own_files, journal, buffers),
-      transfers(journal, buffers),
+      transfers(journal, buffers, configuration.setup.spoiling),
       scheduler(
           journal, buffers, transfers, hosts, clock,
           {.memory = buffers.space(),

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "framework/emulator/gpu/buffers.hpp"
+#include "framework/emulator/gpu/device_limits.hpp"
 #include "framework/emulator/gpu/scheduler.hpp"
 #include "framework/emulator/gpu/streams.hpp"
 #include "framework/emulator/gpu/transfers.hpp"
@@ -45,6 +46,7 @@ struct Device {
   Handles<Event> events;
   Graphs graphs;
   Captures captures;
+  std::map<std::uint64_t, std::uint64_t> limits = default_device_limits();
 
   /// When a query first said of each task that it was not ready.
   std::map<TaskId, double> first_queried_us;

@@ -52,9 +52,9 @@ class EmulatedBackend : public Backend {
     if (!read) ask(Fetch{number}, {.answer = array.contents}, 0);
   }
 
-  void hook(std::string_view name) override {
-    send(Mark{}, std::as_bytes(std::span(name)));
-    send(Elapse{std::uint64_t{kHookMicroseconds} * 1000}, {}, 0);
+  void on_supplied_call(std::string_view name) override {
+    send(Marker{}, std::as_bytes(std::span(name)));
+    send(Elapse{std::uint64_t{kSuppliedFunctionMicroseconds} * 1000}, {}, 0);
   }
 };
 

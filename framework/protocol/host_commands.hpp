@@ -4,13 +4,13 @@
 
 #include "framework/protocol/frame.hpp"
 
-/// The commands that describe host code. The emulator trusts no field, so enumerations of other parts travel as
-/// numbers.
+/// The commands that describe host code. The emulator trusts no field, so enumerations from other components are sent
+/// as plain numbers and checked on arrival.
 namespace cudalab::protocol {
 
-/// Defines the header's site, which is the next unused one. Payload: its frames, as std::uint64_t, for SourceMap.
-struct DefineSite {
-  static constexpr Code kCode = Code::define_site;
+/// Defines the header's call site, which is the next unused one. Payload: its frames, as std::uint64_t, for SourceMap.
+struct DefineCallSite {
+  static constexpr Code kCode = Code::define_call_site;
   static constexpr bool kAnswered = false;
 };
 
@@ -20,8 +20,9 @@ struct AccessRun {
   std::uint64_t length = 0;
   std::uint64_t stride = 0;
   std::uint64_t count = 1;
-  SiteId site = 0;
-  std::uint32_t mode = 0;  ///< An AccessMode.
+  CallSiteId site = 0;
+  std::uint32_t mode = 0;         ///< An AccessMode.
+  std::uint64_t is_volatile = 0;  ///< 1 when an atomic mode stands for a `volatile` access, and not for an atomic.
 };
 
 /// Payload: AccessRuns in any order, in the host window or in registered memory. Commands in a row are one operation.
@@ -49,7 +50,7 @@ struct ReadClock {
 struct ThreadSync {
   static constexpr Code kCode = Code::thread_sync;
   static constexpr bool kAnswered = false;
-  enum Side : std::uint64_t { release, acquire, acquire_idly };  ///< See Reason::idle_lock.
+  enum Side : std::uint64_t { release, acquire, acquire_unrelated };  ///< See Reason::unrelated_lock.
   std::uint64_t object = 0;
   Side side = release;
 };
@@ -75,7 +76,7 @@ struct Poll {
   static constexpr bool kAnswered = true;
 };
 
-/// What the emulator asks of the callback thread, one at a time. runtime/api/jobs.hpp does it.
+/// What the emulator asks of the callback thread, one at a time. See host/cuda/jobs.hpp.
 struct Job {
   enum Kind : std::uint64_t {
     host_function,    ///< function(argument)
@@ -95,7 +96,7 @@ struct JobDone {
 };
 
 /// Makes a lab's argument, before BeginCall, leaving no operation. Payload: the name, then for device memory its
-/// contents. Answered with the address. runtime/api/host_memory.hpp maps pinned and managed memory.
+/// contents. Answered with the address. host/cuda/host_memory.hpp maps pinned and managed memory.
 struct Provide {
   static constexpr Code kCode = Code::provide;
   static constexpr bool kAnswered = true;
@@ -111,9 +112,9 @@ struct BeginCall {
   static constexpr bool kAnswered = false;
 };
 
-/// The program called a lab's hook. Payload: the argument's name. Marks alone take no time.
-struct Mark {
-  static constexpr Code kCode = Code::mark;
+/// The program called a function that the lab supplied. Payload: the argument's name. A marker takes no time.
+struct Marker {
+  static constexpr Code kCode = Code::marker;
   static constexpr bool kAnswered = false;
 };
 
@@ -130,13 +131,29 @@ struct Fetch {
   std::uint64_t address = 0;
 };
 
+/// Sent just before a Copy whose source in host memory holds unwritten bytes, so that they stay unwritten in its
+/// destination. Payload: their HostRangeStates.
+struct DeclareUnwritten {
+  static constexpr Code kCode = Code::declare_unwritten;
+  static constexpr bool kAnswered = false;
+};
+
+/// With no payload: host code at the header's site read `size` unwritten bytes that have this tag. After EndCall, with
+/// an argument's name as the payload: that host array ends up holding them, `offset` bytes from its start.
+struct UseUnwritten {
+  static constexpr Code kCode = Code::use_unwritten;
+  static constexpr bool kAnswered = false;
+  std::uint64_t tag = 0;  ///< From a HostRangeState.
+  std::uint64_t offset = 0, size = 0;
+};
+
 /// Ends the run with a finding at the header's site; the socket's closing is the only answer. Payload: the message,
 /// and optionally a newline and the help. For `unsupported` it is the feature's name alone. A crash at a device
 /// address, or in freed pinned memory, is reported as that instead.
 struct Stop {
   static constexpr Code kCode = Code::stop;
   static constexpr bool kAnswered = true;
-  std::uint64_t kind = 0;     ///< A FindingKind that is no warning.
+  std::uint64_t kind = 0;     ///< A FindingKind that is an error, or `unsupported`.
   std::uint64_t address = 0;  ///< That faulted, if any.
 };
 

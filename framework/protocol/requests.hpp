@@ -7,8 +7,8 @@
 #include "framework/protocol/host_commands.hpp"
 #include "framework/trace/operation.hpp"
 
-/// What the CUDA API is lowered to. Flags and enumerations of CUDA's keep CUDA's numbers, and a request that fails is
-/// answered with CUDA's error. "Gives" means Reply::value.
+/// The requests into which the student's process turns CUDA's API calls. CUDA's flags and enumerations keep CUDA's
+/// numbers, and a request that fails is answered with CUDA's error. "Gives" describes Reply::value.
 namespace cudalab::protocol {
 
 /// A stream, event, graph, node or pool, as the program holds it.
@@ -50,15 +50,18 @@ inline constexpr std::uint32_t kMostThreadsPerBlock = 1024;
 inline constexpr Dim3 kLargestBlock{1024, 1024, 64}, kLargestGrid{0x7fff'ffff, 65535, 65535};
 inline constexpr std::uint32_t kSharedBytesPerBlock = 48 << 10, kReservedSharedBytes = 1 << 10;
 inline constexpr std::int32_t kGreatestPriority = -5;
-inline constexpr std::uint64_t kUsualHeapBytes = 8 << 20;
 
 /// Answered with a DeviceDescription.
 struct DescribeDevice {};
 struct WaitForDevice {};
 /// Answered with the ByteRanges of the host window to unmap.
 struct ResetDevice {};
-struct SetHeapSize {
-  std::uint64_t bytes = 0;
+struct SetLimit {
+  std::uint64_t limit = 0, value = 0;  ///< A cudaLimit, and its new value.
+};
+/// Gives the value of a cudaLimit.
+struct GetLimit {
+  std::uint64_t limit = 0;
 };
 
 // Memory.
@@ -71,7 +74,6 @@ struct Allocate {
   MemoryKind kind = MemoryKind::device;  ///< Or pinned, or managed.
   std::uint32_t flags = 0;
   std::uint64_t size = 0;
-  std::uint64_t pitch = 0, row_bytes = 0;  ///< Of pitched memory.
 };
 
 /// Gives the address.
@@ -110,10 +112,12 @@ struct DescribePointer {
   std::uint64_t address = 0;
 };
 
-/// A prefetch, advice or attachment: it changes nothing here, but must name managed memory.
+/// None of these changes any data, but each must name managed memory. All but `advice` take their turn in `stream`.
 struct AdviseManaged {
+  enum Kind : std::uint64_t { advice, prefetch, attach, attach_single };
   std::uint64_t address = 0, size = 0;
-  Handle stream = 0;  ///< Or none.
+  Handle stream = 0;
+  Kind kind = advice;
 };
 
 struct CreatePool {};
@@ -134,13 +138,14 @@ struct KernelDescription {
   std::uint32_t static_shared_bytes = 0, local_bytes = 0, most_threads = 0, most_dynamic_shared_bytes = 0;
   std::uint32_t architecture = 0;  ///< That it was compiled for, such as 75.
   std::uint32_t parameter_bytes = 0;
+  std::uint32_t registers = 0;  ///< Of each thread.
 };
 
-struct ParameterPlace {
+struct ParameterSlot {
   std::uint32_t offset = 0, size = 0;
 };
 
-/// Payload: the symbol. Gives the kernel's number, and is answered with a KernelDescription and its ParameterPlaces.
+/// Payload: the symbol. Gives the kernel's number, and is answered with a KernelDescription and its ParameterSlots.
 struct FindKernel {
   std::uint64_t module = 0;
 };
@@ -194,7 +199,7 @@ struct Fill {
   Target target;
   Region to;
   Extent extent;
-  std::uint32_t value = 0, element_bytes = 1;
+  std::uint32_t value = 0, element_bytes = 1;  ///< Only the low `element_bytes` bytes of the value are stored.
 };
 
 struct RunOnHost {
@@ -368,7 +373,7 @@ struct LaunchGraph {
 };
 
 using Requests =
-    std::tuple<Refuse, DescribeDevice, WaitForDevice, ResetDevice, SetHeapSize, CountFreeMemory, Allocate,
+    std::tuple<Refuse, DescribeDevice, WaitForDevice, ResetDevice, SetLimit, GetLimit, CountFreeMemory, Allocate,
                AllocateInStream, Free, FreeInStream, Register, Unregister, DescribePointer, AdviseManaged, CreatePool,
                DescribePool, FindKernel, FindVariable, AllowDynamicShared, CountResidentBlocks, Launch, Copy, Fill,
                RunOnHost, RecordEvent, WaitEvent, Nest, CreateStream, DescribeStream, CreateEvent, Destroy,
@@ -376,13 +381,13 @@ using Requests =
                SetCaptureDependencies, ExchangeCaptureMode, CreateGraph, CloneGraph, FindInClone, ListNodes, ListEdges,
                EditEdges, DescribeNode, Instantiate, DescribeExec, UpdateExec, EnableNode, LaunchGraph>;
 
-/// The request's place in Requests.
-template <class Request, std::uint32_t Place = 0>
+/// The request's index in Requests.
+template <class Request, std::uint32_t Index = 0>
 constexpr std::uint32_t number_of() {
-  if constexpr (std::is_same_v<Request, std::tuple_element_t<Place, Requests>>) {
-    return Place;
+  if constexpr (std::is_same_v<Request, std::tuple_element_t<Index, Requests>>) {
+    return Index;
   } else {
-    return number_of<Request, Place + 1>();
+    return number_of<Request, Index + 1>();
   }
 }
 

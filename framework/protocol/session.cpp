@@ -1,6 +1,7 @@
 #include "framework/protocol/session.hpp"
 
 #include <cereal/archives/binary.hpp>
+#include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
@@ -18,7 +19,8 @@ namespace {
 template <class Archive, class SetupType>
 void transfer_setup(Archive archive, SetupType& setup) {
   archive(setup.plugin, setup.ptx, setup.own_files, setup.own_texts, setup.profile,
-          cereal::binary_data(&setup.limits, sizeof setup.limits), setup.lab);
+          cereal::binary_data(&setup.limits, sizeof setup.limits), setup.lab, setup.resources, setup.graded_bytes,
+          setup.spoiling);
 }
 
 }  // namespace

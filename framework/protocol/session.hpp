@@ -1,15 +1,18 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "framework/protocol/function_resources.hpp"
 #include "framework/protocol/own_file.hpp"
+#include "framework/protocol/spoiling.hpp"
 #include "framework/support/limits.hpp"
 #include "framework/trace/trace.hpp"
 
-/// What passes between the engine and cudalab-emulator, on descriptors that the student's process never has.
+/// What passes between cudalab and cudalab-emulator, on descriptors that the student's process never has.
 namespace cudalab::protocol {
 
 /// The emulator's descriptors. It takes no arguments, and exits 0 once it has written its report.
@@ -27,14 +30,17 @@ struct Setup {
   std::string profile;                 ///< A path.
   Limits limits;
   bool lab = false;  ///< A lab's function is called, so values are kept and the run is complete once it returns.
+  std::vector<ModuleResources> resources;       ///< What ptxas said of each entry of `ptx`.
+  std::map<std::string, ByteSet> graded_bytes;  ///< Argument::graded, by the argument's name.
+  Spoiling spoiling = Spoiling::none;
 };
 
 struct Report {
   Trace trace;                   ///< Already through check_trace.
   bool returned = false;         ///< EndCall was answered.
   std::optional<int> exit_code;  ///< From Exit.
-  /// A finding says why the run ended. With neither this nor an exit code the process vanished, and the engine, which
-  /// knows how, adds the finding.
+  /// A finding says why the run ended. With neither this nor an exit code the process vanished, and the backend, which
+  /// knows how it ended, adds the finding.
   bool stopped = false;
 };
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <string_view>
 
 #include "framework/support/text.hpp"
@@ -11,9 +10,24 @@ namespace cudalab {
 namespace {
 
 std::string_view adjective(MemoryKind kind) {
-  constexpr std::array<std::string_view, 8> kWords{"device", "pinned",   "managed",     "registered",
-                                                   "device", "constant", "device heap", "pageable"};
-  return kWords.at(static_cast<std::size_t>(kind));
+  switch (kind) {
+    case MemoryKind::device:
+    case MemoryKind::variable:
+      break;
+    case MemoryKind::pinned:
+      return "pinned";
+    case MemoryKind::managed:
+      return "managed";
+    case MemoryKind::registered:
+      return "registered";
+    case MemoryKind::constant:
+      return "constant";
+    case MemoryKind::heap:
+      return "device heap";
+    case MemoryKind::pageable:
+      return "pageable";
+  }
+  return "device";
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ enum class MemoryKind : std::uint8_t {
   pageable,    ///< Ordinary host memory. It has no Buffer.
 };
 
-/// Whether the memory is the host's, so that a copy between it and any other kind is an upload or a download.
+/// Whether the memory belongs to the host. A copy between such memory and any other kind is an upload or a download.
 constexpr bool on_host(MemoryKind kind) {
   return kind == MemoryKind::pinned || kind == MemoryKind::registered || kind == MemoryKind::pageable;
 }
@@ -30,16 +30,16 @@ constexpr bool seen_by_both(MemoryKind kind) {
   return kind == MemoryKind::pinned || kind == MemoryKind::registered || kind == MemoryKind::managed;
 }
 
-/// One allocation. Its id is never given to another.
+/// One allocation. A BufferId is never reused, so a buffer can still be named after it is freed.
 struct Buffer {
   MemoryKind kind = MemoryKind::device;
   std::uint64_t address = 0;
   std::uint64_t size = 0;  ///< As requested.
   std::string name;        ///< The argument, symbol or variable that holds it, where known.
   SourceLine made_at;
-  bool provided = false;    ///< An argument that the lab supplies and releases.
+  bool provided = false;    ///< An argument of a lab's function. The lab allocates and frees it.
   bool pooled = false;      ///< From cudaMallocAsync.
-  bool in_toolkit = false;  ///< Allocated inside the toolkit's headers.
+  bool in_toolkit = false;  ///< Allocated inside the toolkit's headers, as by Thrust.
   bool released = false;
   SourceLine released_at;
   std::optional<OpId> allocated_by;

@@ -16,7 +16,7 @@ constexpr std::uint64_t kMostRangesFiled = 64;
 constexpr std::size_t kUnorderedKept = 32;
 
 struct Filed {
-  Touch touch;
+  BufferUse touch;
   bool solid = true;  ///< It touches every byte of the stretch that it is filed under.
 };
 
@@ -79,7 +79,7 @@ class ConflictFinder {
   }
 
  private:
-  void file_access(Touch touch) {
+  void file_access(BufferUse touch) {
     const Access& access = *touch.access;
     if (access.bytes.range_count() > kMostRangesFiled)
       return file(access.buffer, access.bytes.bounds(), {touch, false});
@@ -88,7 +88,7 @@ class ConflictFinder {
 
   void file(BufferId buffer, ByteRange range, const Filed& newest) {
     if (range.size() == 0) return;
-    const Touch& touch = newest.touch;
+    const BufferUse& touch = newest.touch;
     bool racing = false;
     history_[buffer].read(range, [&](ByteRange, const Stretch& stretch) {
       for (const Filed& older : stretch.writes.all()) racing |= meet(buffer, older, newest);
@@ -116,7 +116,7 @@ class ConflictFinder {
 
   /// Returns whether the two are unordered.
   bool meet(BufferId buffer, const Filed& older, const Filed& newest) {
-    const Touch &earlier = older.touch, &later = newest.touch;
+    const BufferUse &earlier = older.touch, &later = newest.touch;
     if (earlier.op == later.op) return false;
     const bool both_add = earlier.mode() == AccessMode::atomic_write && later.mode() == AccessMode::atomic_write;
     if (both_add && !fenced(earlier.op)) return false;  // A shared counter, whose order does not matter.
@@ -136,7 +136,7 @@ class ConflictFinder {
   }
 
   void list_unordered(const Conflict& conflict, bool surely_overlaps) {
-    const Touch &earlier = conflict.earlier, &later = conflict.later;
+    const BufferUse &earlier = conflict.earlier, &later = conflict.later;
     const bool both_atomic = is_atomic(earlier.mode()) && is_atomic(later.mode());
     std::vector<Conflict>& list = both_atomic ? found_.signals : found_.races;
     if (!list.empty() && same_sides(list.back(), earlier, later)) return;
@@ -146,7 +146,7 @@ class ConflictFinder {
     list.push_back(conflict);
   }
 
-  static bool same_sides(const Conflict& known, const Touch& earlier, const Touch& later) {
+  static bool same_sides(const Conflict& known, const BufferUse& earlier, const BufferUse& later) {
     return known.earlier.op == earlier.op && known.later.op == later.op && known.earlier.access == earlier.access &&
            known.later.access == later.access;
   }
@@ -156,7 +156,7 @@ class ConflictFinder {
     return op.kernel ? op.kernel->fenced : op.runs_on_host();
   }
 
-  int line_of(const Touch& touch) const {
+  int line_of(const BufferUse& touch) const {
     const Operation& op = trace_.operations[touch.op];
     return op.runs_on_host() && touch.access != nullptr ? touch.access->at.line : op.at.line;
   }
@@ -175,7 +175,7 @@ Conflicts find_conflicts(const Trace& trace, const Order& order) { return Confli
 
 ByteSet common_bytes(const Trace& trace, const Conflict& conflict) {
   const ByteSet whole({0, trace.buffers[conflict.buffer].size});
-  const auto bytes = [&](const Touch& touch) -> const ByteSet& {
+  const auto bytes = [&](const BufferUse& touch) -> const ByteSet& {
     return touch.access != nullptr ? touch.access->bytes : whole;
   };
   return bytes(conflict.earlier).intersection(bytes(conflict.later));

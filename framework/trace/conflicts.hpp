@@ -7,26 +7,26 @@
 namespace cudalab {
 
 /// One operation's access. With no `access`, it allocates or frees the whole buffer in stream order.
-struct Touch {
+struct BufferUse {
   OpId op = 0;
   const Access* access = nullptr;
 
   AccessMode mode() const { return access != nullptr ? access->mode : AccessMode::write; }
 };
 
-/// Two touches of some of the same bytes, at least one of which writes.
+/// Two accesses to some of the same bytes, at least one of which writes.
 struct Conflict {
   BufferId buffer = 0;
-  Touch earlier, later;
+  BufferUse earlier, later;
 };
 
-/// How operations meet in memory. Each touch is held against the latest ones of the same bytes, which is enough:
-/// whatever races with an older touch also races with the newer one that followed it.
+/// The pairs of operations that use the same bytes. Each access is compared only with the latest accesses to its
+/// bytes. That is enough, because whatever races with an older access also races with the newer one that followed it.
 struct Conflicts {
-  /// Ordered pairs whose order matters, sorted by the later operation. Their closure is every chain of data.
+  /// Ordered pairs whose order matters, sorted by the later operation. Every chain of data is a path through them.
   std::vector<OpPair> dependences;
-  std::vector<Conflict> races;    ///< Unordered, and not both atomic.
-  std::vector<Conflict> signals;  ///< Unordered, and both atomic.
+  std::vector<Conflict> races;    ///< Unordered, and not safe to run at the same time.
+  std::vector<Conflict> signals;  ///< Unordered, but safe: atomics, or a flag and its reader.
 };
 
 /// The result points into `trace`. Of the unordered conflicts between two source lines, only the first few hundred are

@@ -5,36 +5,44 @@
 namespace cudalab {
 namespace {
 
-constexpr std::array<std::string_view, kCounterCount> kCounterNames{"instructions",
-                                                                    "thread_instructions",
-                                                                    "double_instructions",
-                                                                    "special_instructions",
-                                                                    "branches",
-                                                                    "divergent_branches",
-                                                                    "barriers",
-                                                                    "shuffles",
-                                                                    "global_loads",
-                                                                    "global_load_bytes",
-                                                                    "global_load_requests",
-                                                                    "global_load_sectors",
-                                                                    "global_load_needed_sectors",
-                                                                    "global_stores",
-                                                                    "global_store_bytes",
-                                                                    "global_store_requests",
-                                                                    "global_store_sectors",
-                                                                    "global_store_needed_sectors",
-                                                                    "global_atomics",
-                                                                    "global_atomic_requests",
-                                                                    "global_atomic_conflicts",
-                                                                    "shared_load_requests",
-                                                                    "shared_store_requests",
-                                                                    "shared_load_conflicts",
-                                                                    "shared_store_conflicts",
-                                                                    "shared_atomics",
-                                                                    "shared_atomic_requests",
-                                                                    "shared_atomic_conflicts",
-                                                                    "shared_exchanges",
-                                                                    "local_requests"};
+struct CounterRow {
+  Counter counter;
+  std::string_view name;
+};
+
+constexpr std::array kCounterRows{
+    CounterRow{Counter::instructions, "instructions"},
+    CounterRow{Counter::thread_instructions, "thread_instructions"},
+    CounterRow{Counter::double_instructions, "double_instructions"},
+    CounterRow{Counter::special_instructions, "special_instructions"},
+    CounterRow{Counter::branches, "branches"},
+    CounterRow{Counter::divergent_branches, "divergent_branches"},
+    CounterRow{Counter::barriers, "barriers"},
+    CounterRow{Counter::shuffles, "shuffles"},
+    CounterRow{Counter::global_loads, "global_loads"},
+    CounterRow{Counter::global_load_bytes, "global_load_bytes"},
+    CounterRow{Counter::global_load_requests, "global_load_requests"},
+    CounterRow{Counter::global_load_sectors, "global_load_sectors"},
+    CounterRow{Counter::global_load_needed_sectors, "global_load_needed_sectors"},
+    CounterRow{Counter::global_stores, "global_stores"},
+    CounterRow{Counter::global_store_bytes, "global_store_bytes"},
+    CounterRow{Counter::global_store_requests, "global_store_requests"},
+    CounterRow{Counter::global_store_sectors, "global_store_sectors"},
+    CounterRow{Counter::global_store_needed_sectors, "global_store_needed_sectors"},
+    CounterRow{Counter::global_atomics, "global_atomics"},
+    CounterRow{Counter::global_atomic_requests, "global_atomic_requests"},
+    CounterRow{Counter::global_atomic_conflicts, "global_atomic_conflicts"},
+    CounterRow{Counter::shared_load_requests, "shared_load_requests"},
+    CounterRow{Counter::shared_store_requests, "shared_store_requests"},
+    CounterRow{Counter::shared_load_conflicts, "shared_load_conflicts"},
+    CounterRow{Counter::shared_store_conflicts, "shared_store_conflicts"},
+    CounterRow{Counter::shared_atomics, "shared_atomics"},
+    CounterRow{Counter::shared_atomic_requests, "shared_atomic_requests"},
+    CounterRow{Counter::shared_atomic_conflicts, "shared_atomic_conflicts"},
+    CounterRow{Counter::shared_exchanges, "shared_exchanges"},
+    CounterRow{Counter::local_requests, "local_requests"},
+};
+static_assert(kCounterRows.size() == kCounterCount, "each counter needs one row");
 
 }  // namespace
 
@@ -43,14 +51,20 @@ Counters& Counters::operator+=(const Counters& other) {
   return *this;
 }
 
-std::string_view name_of(Counter counter) { return kCounterNames.at(static_cast<std::size_t>(counter)); }
-
-std::optional<Counter> counter_named(std::string_view name) {
-  const auto* const found = std::find(kCounterNames.begin(), kCounterNames.end(), name);
-  if (found == kCounterNames.end()) return std::nullopt;
-  return static_cast<Counter>(found - kCounterNames.begin());
+std::string_view name_of(Counter counter) {
+  return std::ranges::find(kCounterRows, counter, &CounterRow::counter)->name;
 }
 
-std::vector<std::string> counter_names() { return {kCounterNames.begin(), kCounterNames.end()}; }
+std::optional<Counter> counter_named(std::string_view name) {
+  const auto* const row = std::ranges::find(kCounterRows, name, &CounterRow::name);
+  return row == kCounterRows.end() ? std::nullopt : std::optional(row->counter);
+}
+
+std::vector<std::string> counter_names() {
+  std::vector<std::string> names;
+  names.reserve(kCounterRows.size());
+  for (const CounterRow& row : kCounterRows) names.emplace_back(row.name);
+  return names;
+}
 
 }  // namespace cudalab

@@ -18,7 +18,7 @@ std::span<const std::byte> values_within(const Access& access, ByteRange part) {
 
 }  // namespace
 
-DataFlow::DataFlow(const Trace& trace) : sources_(trace.operations.size()), origins_(trace.buffers.size()) {
+DataFlow::DataFlow(const Trace& trace) : sources_(trace.operations.size()), histories_(trace.buffers.size()) {
   for (OpId id = 0; id < trace.operations.size(); ++id) {
     const Operation& op = trace.operations[id];
     note_sources(id, op);
@@ -35,8 +35,9 @@ void DataFlow::note_sources(OpId id, const Operation& op) {
   for (const Access& access : op.accesses) {
     if (access.mode == AccessMode::write) continue;
     access.bytes.for_each([&](ByteRange range) {
-      origins_[access.buffer].read(range, [&](ByteRange, const Origin& origin) {
-        if (origin.writer && (sources.empty() || sources.back() != *origin.writer)) sources.push_back(*origin.writer);
+      histories_[access.buffer].read(range, [&](ByteRange, const ByteHistory& history) {
+        if (history.writer && (sources.empty() || sources.back() != *history.writer))
+          sources.push_back(*history.writer);
       });
     });
   }
@@ -45,16 +46,18 @@ void DataFlow::note_sources(OpId id, const Operation& op) {
 }
 
 void DataFlow::follow_copy(OpId id, const Operation& copy) {
-  // The makers of the bytes in transit, by their place in the copy. Pageable memory has no access, and so no maker.
-  IntervalMap<std::optional<OpId>> makers;
+  // The producers of the bytes in transit, by their offset in the copy. Pageable memory has no access, and so no
+  // producer.
+  IntervalMap<std::optional<OpId>> producers;
   std::uint64_t moved = 0;
   if (const Access* from = access_in_mode(copy, AccessMode::read)) {
     from->bytes.for_each([&](ByteRange range) {
-      origins_[from->buffer].read(range, [&](ByteRange stretch, const Origin& origin) {
+      histories_[from->buffer].read(range, [&](ByteRange stretch, const ByteHistory& history) {
         const ByteRange part{moved, moved + stretch.size()};
         moved = part.end;
-        makers.assign(part, origin.maker);
-        if (origin.maker && copy.is_download()) deliveries_.push_back({id, *origin.maker, values_within(*from, part)});
+        producers.assign(part, history.producer);
+        if (history.producer && copy.is_download())
+          deliveries_.push_back({id, *history.producer, values_within(*from, part)});
       });
     });
   }
@@ -62,18 +65,18 @@ void DataFlow::follow_copy(OpId id, const Operation& copy) {
   if (to == nullptr) return;
   moved = 0;
   to->bytes.for_each([&](ByteRange range) {
-    makers.read({moved, moved + range.size()}, [&](ByteRange part, std::optional<OpId> maker) {
-      origins_[to->buffer].assign({range.begin + part.begin - moved, range.begin + part.end - moved}, {id, maker});
+    producers.read({moved, moved + range.size()}, [&](ByteRange part, std::optional<OpId> producer) {
+      histories_[to->buffer].assign({range.begin + part.begin - moved, range.begin + part.end - moved}, {id, producer});
     });
     moved += range.size();
   });
 }
 
 void DataFlow::note_writes(OpId id, const Operation& op, const Trace& trace) {
-  const std::optional<OpId> maker = op.is_work() ? std::optional(id) : std::nullopt;
+  const std::optional<OpId> producer = op.is_work() ? std::optional(id) : std::nullopt;
   for (const Access& access : op.accesses) {
     if (!writes(access.mode)) continue;
-    access.bytes.for_each([&](ByteRange range) { origins_[access.buffer].assign(range, {id, maker}); });
+    access.bytes.for_each([&](ByteRange range) { histories_[access.buffer].assign(range, {id, producer}); });
     if (op.kernel && seen_by_both(trace.buffers[access.buffer].kind)) deliveries_.push_back({id, id, access.values});
   }
 }

@@ -9,26 +9,27 @@
 
 namespace cudalab {
 
-struct Origin {
-  std::optional<OpId> writer;  ///< The last operation to write the bytes where they now lie.
-  std::optional<OpId> maker;   ///< The kernel or memset that made them, however often they were copied since.
+/// Where some bytes of a buffer came from.
+struct ByteHistory {
+  std::optional<OpId> writer;    ///< The last operation that wrote the bytes in this buffer.
+  std::optional<OpId> producer;  ///< The kernel or memset that computed them, however often they were copied since.
 };
 
-/// Bytes that the device made, as they reached the host.
+/// Bytes that the device produced, at the moment when they reached the host.
 struct Delivery {
-  OpId carrier = 0;  ///< A download, or the kernel itself when it wrote to memory that the host can see.
-  OpId maker = 0;
+  OpId delivered_by = 0;  ///< A download, or the kernel itself when it wrote to memory that the host can see.
+  OpId producer = 0;
   std::span<const std::byte> values;  ///< Empty where the trace keeps none.
 };
 
-/// Whose bytes each operation read. It points into the trace.
+/// Which operation wrote the bytes that each operation read. It points into the trace.
 class DataFlow {
  public:
   explicit DataFlow(const Trace& trace);
 
   const std::vector<OpId>& sources(OpId reader) const { return sources_[reader]; }
-  /// As the run left them.
-  const IntervalMap<Origin>& origins(BufferId buffer) const { return origins_[buffer]; }
+  /// The state of the buffer at the end of the run.
+  const IntervalMap<ByteHistory>& histories(BufferId buffer) const { return histories_[buffer]; }
   const std::vector<Delivery>& deliveries() const { return deliveries_; }
 
  private:
@@ -37,7 +38,7 @@ class DataFlow {
   void note_writes(OpId id, const Operation& op, const Trace& trace);
 
   std::vector<std::vector<OpId>> sources_;
-  std::vector<IntervalMap<Origin>> origins_;
+  std::vector<IntervalMap<ByteHistory>> histories_;
   std::vector<Delivery> deliveries_;
 };
 

@@ -41,7 +41,7 @@ void serialize(Archive& archive, Dependency& dependency) {
 template <class Archive>
 void serialize(Archive& archive, Access& access) {
   std::uint64_t size = access.values.size();
-  archive(access.buffer, access.mode, access.bytes, access.at, size);
+  archive(access.buffer, access.mode, access.bytes, access.at, access.scope, access.only_decides, size);
   access.values.resize(size);
   archive(cereal::binary_data(access.values.data(), size));  // A vector of std::byte would go one byte at a time.
 }
@@ -59,14 +59,16 @@ void serialize(Archive& archive, LineCounters& line) {
 template <class Archive>
 void serialize(Archive& archive, KernelRecord& kernel) {
   archive(kernel.name, kernel.grid, kernel.block, kernel.shared_bytes, kernel.fenced, kernel.totals, kernel.lines,
-          kernel.longest_warp, kernel.longest_wait, kernel.busiest_address);
+          kernel.longest_warp, kernel.longest_wait, kernel.busiest_address, kernel.global_bytes,
+          kernel.busiest_thread_bytes, kernel.busiest_block_bytes, kernel.repeated_store_bytes);
 }
 
 template <class Archive>
 void serialize(Archive& archive, Operation& op) {
   archive(op.kind, op.track, op.issuer, op.issued, op.call, op.at, op.in_toolkit, op.asynchronous, op.after,
-          op.accesses, op.issued_us, op.start_us, op.end_us, op.bytes, op.copy.from, op.copy.to, op.wait,
-          op.timer.start, op.timer.stop, op.timer.milliseconds, op.kernel, op.event, op.buffer, op.graph);
+          op.accesses, op.issued_us, op.start_us, op.end_us, op.bytes, op.copy.from, op.copy.to, op.copy.stated,
+          op.wait, op.timer.start, op.timer.stop, op.timer.milliseconds, op.kernel, op.event, op.buffer, op.graph,
+          op.memset_value);
 }
 
 template <class Archive>

@@ -52,7 +52,7 @@ std::optional<OpId> awaited_record(const Operation& wait) {
   return record == wait.after.end() ? std::nullopt : std::optional(record->on);
 }
 
-Link explain_order(const Trace& trace, const Order& order, OpPair pair) {
+OrderCause explain_order(const Trace& trace, const Order& order, OpPair pair) {
   const Step step = decisive_step(trace, order, pair);
   const Operation& op = trace.operations[step.to];
   switch (step.dependency.reason) {

@@ -11,12 +11,12 @@ namespace cudalab {
 std::optional<OpId> awaited_record(const Operation& wait);
 
 /// What makes one operation wait for another.
-struct Link {
+struct OrderCause {
   OpId culprit = 0;  ///< The call to change.
   std::string why;   ///< "cudaStreamSynchronize at line 31 makes the host wait in between"
 };
 
 /// `pair.earlier` must happen before `pair.later`.
-Link explain_order(const Trace& trace, const Order& order, OpPair pair);
+OrderCause explain_order(const Trace& trace, const Order& order, OpPair pair);
 
 }  // namespace cudalab

@@ -31,6 +31,15 @@ void add_new_location(Finding& finding, FindingLocation location) {
   if (location.at.known() && !listed) finding.locations.push_back(std::move(location));
 }
 
+void add_location(Finding& finding, const SourceLine& at, std::string note) {
+  if (at.known()) finding.locations.push_back({at, std::move(note)});
+}
+
+std::vector<FindingLocation> located(const SourceLine& at, std::string note) {
+  if (!at.known()) return {};
+  return {{at, std::move(note)}};
+}
+
 bool has_severity(std::span<const Finding> findings, Severity severity) {
   return std::any_of(findings.begin(), findings.end(),
                      [&](const Finding& finding) { return severity_of(finding) == severity; });

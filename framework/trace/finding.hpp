@@ -20,7 +20,7 @@ struct FindingLocation {
 struct Finding {
   FindingKind kind = FindingKind::api_error;
   std::string message;                     ///< One sentence, with no full stop.
-  std::vector<FindingLocation> locations;  ///< The culprit first. A kernel's finding ends with its launch.
+  std::vector<FindingLocation> locations;  ///< The line to change comes first. A kernel's finding ends with its launch.
   std::vector<std::string> notes;          ///< Such as why nothing orders the two sides.
   std::string help;                        ///< The likely fix.
   std::vector<OpId> operations;            ///< Those that take part; both sides of a race between operations.
@@ -29,11 +29,17 @@ struct Finding {
 
 Severity severity_of(const Finding& finding);
 
-/// Adds `finding` unless one of its kind stands at the same lines: one mistake is one finding.
+/// Adds `finding` unless there is already one of the same kind at the same lines.
 void add_finding(std::vector<Finding>& findings, Finding finding);
 
 /// Adds `location` unless its line is unknown or listed already.
 void add_new_location(Finding& finding, FindingLocation location);
+
+/// Adds a location unless its line is unknown.
+void add_location(Finding& finding, const SourceLine& at, std::string note);
+
+/// A list of one location, or an empty list if the line is unknown.
+std::vector<FindingLocation> located(const SourceLine& at, std::string note = {});
 
 bool has_severity(std::span<const Finding> findings, Severity severity);
 

@@ -37,6 +37,8 @@ constexpr std::array kKinds{
     KindRow{FindingKind::unrecorded_event, "unrecorded-event", Severity::warning},
     KindRow{FindingKind::unsynchronized_timing, "unsynchronized-timing", Severity::warning},
     KindRow{FindingKind::undefined_shuffle, "undefined-shuffle", Severity::warning},
+    KindRow{FindingKind::memset_value, "memset-value", Severity::warning},
+    KindRow{FindingKind::copy_direction, "copy-direction", Severity::warning},
     KindRow{FindingKind::unsupported, "unsupported", Severity::unsupported},
 };
 

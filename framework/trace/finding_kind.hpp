@@ -19,6 +19,7 @@ enum class FindingKind {
   invalid_pointer,
   misaligned_access,
   barrier_divergence,
+  aliased_memory,
   api_error,
   host_crash,
   timeout,
@@ -31,6 +32,8 @@ enum class FindingKind {
   unrecorded_event,
   unsynchronized_timing,
   undefined_shuffle,
+  memset_value,
+  copy_direction,
   unsupported,  ///< A CUDA feature that cudalab lacks: never the student's fault.
 };
 

@@ -10,11 +10,11 @@
 
 namespace cudalab {
 
-/// A value for every byte offset, kept once for each stretch of bytes that were treated alike.
+/// A value for every byte offset, stored once for each interval of bytes that were always updated together.
 template <class Value>
 class IntervalMap {
  public:
-  /// Visits `(ByteRange, const Value&)` for each stretch within `range`, in order.
+  /// Visits `(ByteRange, const Value&)` for each interval within `range`, in order.
   template <class Visit>
   void read(ByteRange range, Visit visit) const {
     for (auto at = std::prev(starts_.upper_bound(range.begin)); range.begin < range.end;) {
@@ -24,7 +24,7 @@ class IntervalMap {
     }
   }
 
-  /// Visits `Value&` for each stretch within `range`.
+  /// Visits `Value&` for each interval within `range`.
   template <class Visit>
   void update(ByteRange range, Visit visit) {
     const auto end = split(range.end);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -19,7 +20,8 @@ enum class OpKind : std::uint8_t {
   kernel,
   copy,
   fill,
-  callback,      ///< Host code in stream order. One that synchronises with host threads is several of these in a row.
+  callback,      ///< Host code in stream order. It is split into several operations where it meets a host thread.
+  migration,     ///< A prefetch or attachment of managed memory. It takes its turn in the stream, and changes no data.
   event_record,  ///< `event` says which.
   event_wait,    ///< cudaStreamWaitEvent. It has no `event` dependency when the event had not been recorded.
   graph_launch,  ///< Precedes the graph's nodes.
@@ -34,21 +36,23 @@ enum class OpKind : std::uint8_t {
   thread_sync,   ///< One side of a thread's start, a join, a lock or an atomic hand-over.
   clock_read,    ///< The program read a host clock; reads in a row at one line are one operation.
   elapsed_time,  ///< cudaEventElapsedTime succeeded.
-  mark,          ///< The program called a function that the lab supplied; `call` is the argument's name.
+  marker,        ///< The program called a function that the lab supplied (`call` names it), or the lab's call returned.
 };
 
 /// Why one operation happens before another.
 enum class Reason : std::uint8_t {
   stream_order,    ///< Also between the nodes that one stream gave to a capture.
-  host_order,      ///< The host thread's previous operation, to its next or to one that it issues.
+  host_order,      ///< From a host thread's operation to its next one, or to one that it issues later.
   event,           ///< From an event_record to an event_wait; also between captured nodes that an event joined.
   default_stream,  ///< The legacy default stream against a blocking stream, either way.
   graph,           ///< An edge made by hand, or one from a graph_launch or to a graph_end.
   host_wait,
   thread_sync,
-  idle_lock,  ///< Through a mutex under which the later thread gave the device nothing to do, as round a printf.
+  unrelated_lock,  ///< Through a mutex that guards no work for the device, such as one that only protects a printf.
 };
-constexpr Reason kLastReason = Reason::idle_lock;
+inline constexpr std::array kAllReasons{Reason::stream_order,   Reason::host_order,    Reason::event,
+                                        Reason::default_stream, Reason::graph,         Reason::host_wait,
+                                        Reason::thread_sync,    Reason::unrelated_lock};
 
 struct Dependency {
   OpId on = 0;
@@ -63,7 +67,17 @@ enum class AccessMode : std::uint8_t {
 };
 
 constexpr bool writes(AccessMode mode) { return mode == AccessMode::write || mode == AccessMode::atomic_write; }
-constexpr bool is_atomic(AccessMode mode) { return mode >= AccessMode::atomic_read; }
+constexpr bool is_atomic(AccessMode mode) {
+  return mode == AccessMode::atomic_read || mode == AccessMode::atomic_write;
+}
+
+/// The threads for which an access in one of the atomic modes is really atomic.
+enum class AtomicScope : std::uint8_t {
+  system,  ///< All threads of the host and the device: atomicAdd_system, and the host's own atomics.
+  device,  ///< All threads of the device: atomicAdd.
+  block,   ///< The threads of one block: atomicAdd_block.
+  none,    ///< No thread. The access is only `volatile`, so it can carry a flag but cannot settle two stores.
+};
 
 struct Access {
   BufferId buffer = 0;
@@ -74,6 +88,9 @@ struct Access {
   /// host and device: on the access that a copy reads for a download or writes for an upload, and on a kernel's
   /// writes to memory that the host can see.
   std::vector<std::byte> values;
+  AtomicScope scope = AtomicScope::system;  ///< Only for the atomic modes. Each scope has an Access of its own.
+  /// Of a `read`: each value only decided a branch, or was a guess for an atomicCAS, atomicMin or atomicMax.
+  bool only_decides = false;
 };
 
 struct Dim3 {
@@ -93,11 +110,19 @@ struct KernelRecord {
   std::uint64_t longest_warp = 0;     ///< Instructions of the warp that ran the most.
   std::uint64_t longest_wait = 0;     ///< Cycles that a warp slept or watched its clock, at most.
   std::uint64_t busiest_address = 0;  ///< Global atomics on the address that got the most, after warps merge theirs.
+  std::uint64_t global_bytes = 0;     ///< Bytes of global memory that all threads' loads, stores and atomics moved.
+  std::uint64_t busiest_thread_bytes = 0;  ///< The most of those bytes that one thread moved.
+  std::uint64_t busiest_block_bytes = 0;   ///< The most of those bytes that one block moved.
+  std::uint64_t repeated_store_bytes = 0;  ///< Stored with the value that another block had already stored there.
 };
+
+/// The cudaMemcpyKind that the program passed.
+enum class CopyDirection : std::uint8_t { inferred, host_to_host, host_to_device, device_to_host, device_to_device };
 
 struct CopyRecord {
   MemoryKind from = MemoryKind::pageable;
   MemoryKind to = MemoryKind::device;
+  CopyDirection stated = CopyDirection::inferred;
 };
 
 enum class WaitKind : std::uint8_t { device, stream, event, query, copy, free };
@@ -108,16 +133,17 @@ struct TimerRecord {
 };
 
 struct Operation {
-  OpKind kind = OpKind::mark;
+  OpKind kind = OpKind::marker;
   TrackId track = 0;   ///< For a graph's node, the stream that it was captured from, else the one it is launched on.
   TrackId issuer = 0;  ///< The host thread that made the call.
-  std::uint32_t issued = 0;  ///< Its place among all calls, in the order that the host made them.
+  std::uint32_t issued = 0;  ///< The number of its call. Calls are numbered in the order that the host made them.
   std::string call;          ///< Such as "cudaMemcpyAsync"; "launch" for <<<>>>.
   SourceLine at;
   bool in_toolkit = false;    ///< The call was made inside the toolkit's own headers, as by Thrust.
   bool asynchronous = false;  ///< The call was of the Async kind.
 
-  /// All that it directly waited for, each earlier in the trace. Nothing else gives order: not even its track.
+  /// The operations that it directly waited for, all earlier in the trace. Only these edges give order: being on the
+  /// same track does not.
   std::vector<Dependency> after;
   std::vector<Access> accesses;
 
@@ -131,6 +157,7 @@ struct Operation {
   std::optional<ResourceId> event;
   std::optional<BufferId> buffer;
   std::optional<ResourceId> graph;  ///< The executable graph of a graph_launch, a graph_end or a node.
+  std::int32_t memset_value = 0;    ///< Of a fill from cudaMemset: the `int` that the program passed.
 
   bool is_upload() const { return kind == OpKind::copy && on_host(copy.from) && !on_host(copy.to); }
   bool is_download() const { return kind == OpKind::copy && !on_host(copy.from) && on_host(copy.to); }

@@ -9,7 +9,7 @@ Order::Order(const Trace& trace) : Order(trace, [](const Operation&, const Depen
 Order::Order(const Trace& trace, const Filter& counts, std::span<const OpPair> added) {
   const std::size_t count = trace.operations.size();
   while (count >> (kBitsPerLevel * (top_level_ + 1)) != 0) ++top_level_;
-  places_.reserve(count);
+  entries_.reserve(count);
   std::vector<OpId> dependencies;
   for (OpId id = 0; id < count; ++id) {
     const Operation& op = trace.operations[id];
@@ -20,32 +20,32 @@ Order::Order(const Trace& trace, const Filter& counts, std::span<const OpPair> a
     for (; !added.empty() && added.front().later == id; added = added.subspan(1)) {
       dependencies.push_back(added.front().earlier);
     }
-    // The latest are the likeliest to cover the rest.
+    // The latest dependencies come first, because they often imply the earlier ones and so save a join.
     std::sort(dependencies.rbegin(), dependencies.rend());
-    place(trace, id, dependencies);
+    append(trace, id, dependencies);
   }
 }
 
-void Order::place(const Trace& trace, OpId id, std::span<const OpId> dependencies) {
+void Order::append(const Trace& trace, OpId id, std::span<const OpId> dependencies) {
   const auto continued = std::find_if(dependencies.begin(), dependencies.end(), [&](OpId on) {
     return trace.operations[on].track == trace.operations[id].track &&
-           places_[on].position == chain_lengths_[places_[on].chain];
+           entries_[on].position == chain_lengths_[entries_[on].chain];
   });
-  Place next{static_cast<std::uint32_t>(chain_lengths_.size())};
+  ChainEntry next{static_cast<std::uint32_t>(chain_lengths_.size())};
   if (continued != dependencies.end()) {
-    next = places_[*continued];
+    next = entries_[*continued];
   } else {
     chain_lengths_.push_back(0);
   }
   next.position = ++chain_lengths_[next.chain];
   for (const OpId on : dependencies) {
-    const Place& other = places_[on];
+    const ChainEntry& other = entries_[on];
     if (!reaches(other, next)) next.clock = raised(joined(next.clock, other.clock, top_level_), other, top_level_);
   }
-  places_.push_back(next);
+  entries_.push_back(next);
 }
 
-bool Order::reaches(const Place& from, const Place& to) const {
+bool Order::reaches(const ChainEntry& from, const ChainEntry& to) const {
   if (from.chain == to.chain) return from.position <= to.position;
   std::uint32_t entry = to.clock;
   for (unsigned level = top_level_ + 1; level-- > 0;) {
@@ -68,7 +68,7 @@ std::uint32_t Order::joined(std::uint32_t a, std::uint32_t b, unsigned level) {
   return nodes_.size() - 1;
 }
 
-std::uint32_t Order::raised(std::uint32_t clock, const Place& to, unsigned level) {
+std::uint32_t Order::raised(std::uint32_t clock, const ChainEntry& to, unsigned level) {
   Node node = nodes_[clock];
   std::uint32_t& entry = node[(to.chain >> (kBitsPerLevel * level)) % node.size()];
   entry = level == 0 ? std::max(entry, to.position) : raised(entry, to, level - 1);

@@ -16,9 +16,18 @@ struct OpPair {
   auto operator<=>(const OpPair&) const = default;
 };
 
-/// Happens-before over a Trace, by vector clocks. Operations are laid out in chains, each totally ordered, and a clock
-/// gives how far along each chain an operation has waited. Clocks are tries that share what they have in common, so
-/// ten thousand streams cost little more than ten.
+/// The happens-before relation of a Trace, computed with vector clocks over a chain decomposition.
+///
+/// One pass visits the operations in trace order. Each operation joins the end of a chain: that of a dependency on the
+/// same track, if that dependency is still its chain's last operation, or else a new chain. Its vector clock holds,
+/// for every other chain, the last position there that it has waited for, directly or indirectly.
+///
+/// Invariants:
+/// - Dependencies point backwards, so their clocks are final when an operation is visited.
+/// - Each chain is totally ordered. So `a` happens before `b` exactly when b's clock for a's chain is at least a's
+///   position, and `before` is one lookup.
+/// - A clock is a persistent trie: nodes never change, and clocks share the nodes that they have in common. So ten
+///   thousand streams cost little more than ten.
 class Order {
  public:
   /// Whether a dependency of an operation counts.
@@ -29,28 +38,28 @@ class Order {
   /// its later operation.
   Order(const Trace& trace, const Filter& counts, std::span<const OpPair> added = {});
 
-  bool before(OpId a, OpId b) const { return a < b && reaches(places_[a], places_[b]); }
+  bool before(OpId a, OpId b) const { return a < b && reaches(entries_[a], entries_[b]); }
   bool before_or_same(OpId a, OpId b) const { return a == b || before(a, b); }
   /// Operations of one chain are ordered as their ids are.
-  std::uint32_t chain_of(OpId id) const { return places_[id].chain; }
+  std::uint32_t chain_of(OpId id) const { return entries_[id].chain; }
 
  private:
   static constexpr unsigned kBitsPerLevel = 4;
   /// Positions on the lowest level, and other nodes above it. Node 0 is all zeros.
   using Node = std::array<std::uint32_t, 1U << kBitsPerLevel>;
 
-  struct Place {
+  struct ChainEntry {
     std::uint32_t chain = 0;
     std::uint32_t position = 0;  ///< From 1.
-    std::uint32_t clock = 0;     ///< Need not be up to date for its own chain.
+    std::uint32_t clock = 0;     ///< The root of its trie. The value for its own chain may be out of date.
   };
 
-  void place(const Trace& trace, OpId id, std::span<const OpId> dependencies);
-  bool reaches(const Place& from, const Place& to) const;
+  void append(const Trace& trace, OpId id, std::span<const OpId> dependencies);
+  bool reaches(const ChainEntry& from, const ChainEntry& to) const;
   std::uint32_t joined(std::uint32_t a, std::uint32_t b, unsigned level);
-  std::uint32_t raised(std::uint32_t clock, const Place& to, unsigned level);
+  std::uint32_t raised(std::uint32_t clock, const ChainEntry& to, unsigned level);
 
-  std::vector<Place> places_;
+  std::vector<ChainEntry> entries_;
   std::vector<std::uint32_t> chain_lengths_;
   std::vector<Node> nodes_{Node{}};
   unsigned top_level_ = 0;

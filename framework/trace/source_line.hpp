@@ -4,7 +4,7 @@
 
 namespace cudalab {
 
-/// The innermost frame in the student's own files. Line 0 means that there is none.
+/// A line in the student's own files: for a call stack, the innermost such line. Line 0 means that it is unknown.
 struct SourceLine {
   std::string file;
   int line = 0;

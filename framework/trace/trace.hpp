@@ -42,13 +42,13 @@ struct Trace {
   std::vector<Track> tracks;  ///< The main thread first.
   std::vector<Buffer> buffers;
   std::vector<Resource> resources;
-  /// In the order that they started, so dependencies point backwards. A lab's own set-up leaves none.
+  /// In the order that they started, so dependencies point backwards. Setting up a lab's arguments adds none.
   std::vector<Operation> operations;
   std::vector<Finding> findings;
-  std::optional<OpId> returned;  ///< The mark, on the main thread, where a lab's function returned.
+  std::optional<OpId> returned;  ///< The marker, on the main thread, where a lab's function returned.
   double duration_us = 0;        ///< From the call, or the program's start, until it is over and the device idle.
-  /// The run ended by returning or by exit(0), with no fault that stopped the device. Otherwise it had no chance to
-  /// finish or clean up, and neither is held against it.
+  /// The run ended by returning or by exit(0), and no fault stopped the device. A run that is not complete had no
+  /// chance to finish its work or to free its memory, so it gets no findings for either.
   bool complete = false;
 };
 
@@ -58,9 +58,9 @@ std::string describe(const Track& track);
 /// "the kernel `add`", "the upload", "host code".
 std::string describe(const Operation& operation);
 
-/// The form in which a Trace passes between our processes and rests in the cache: not a stored format.
+/// The bytes in which a Trace passes between our processes and is cached. The encoding is private to one build.
 std::string encode(const Trace& trace);
-/// Throws std::exception for bytes that are no whole, consistent Trace.
+/// Throws std::exception if the bytes are not a whole, consistent Trace.
 Trace decode_trace(std::string_view bytes);
 
 }  // namespace cudalab

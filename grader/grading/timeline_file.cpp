@@ -42,6 +42,7 @@ struct TimelineNames {
                                   {OpKind::copy, "copy"},
                                   {OpKind::fill, "fill"},
                                   {OpKind::callback, "callback"},
+                                  {OpKind::migration, "migration"},
                                   {OpKind::event_record, "event-record"},
                                   {OpKind::event_wait, "event-wait"},
                                   {OpKind::graph_launch, "graph-launch"},
@@ -54,7 +55,7 @@ struct TimelineNames {
                                   {OpKind::thread_sync, "thread-sync"},
                                   {OpKind::clock_read, "clock-read"},
                                   {OpKind::elapsed_time, "elapsed-time"},
-                                  {OpKind::mark, "mark"}}};
+                                  {OpKind::marker, "mark"}}};
   StoredNames<Reason> reasons{{{Reason::stream_order, "stream"},
                                {Reason::host_order, "host"},
                                {Reason::event, "event"},
@@ -62,7 +63,7 @@ struct TimelineNames {
                                {Reason::graph, "graph"},
                                {Reason::host_wait, "wait"},
                                {Reason::thread_sync, "thread"},
-                               {Reason::idle_lock, "lock"}}};
+                               {Reason::unrelated_lock, "lock"}}};
 };
 
 nlohmann::json stored_operation(const Operation& operation, const TimelineNames& names) {

@@ -191,7 +191,7 @@ std::vector<protocol::Argument> call_arguments(const Signature& signature, const
     if (parameter.kind == Parameter::Kind::scalar) {
       call.push_back(scalar_argument(parameter.name, parameter.element, data.variables.at(parameter.name)));
     } else if (parameter.kind == Parameter::Kind::hook) {
-      call.push_back({parameter.name, protocol::ArgumentKind::hook});
+      call.push_back({parameter.name, protocol::ArgumentKind::function});
     } else {
       call.push_back(
           {parameter.name, protocol::ArgumentKind::array, array->spec->memory, array->before, array->spec->is_input()});

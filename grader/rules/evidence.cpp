@@ -23,8 +23,8 @@ Evidence::Evidence(const CaseRun& whole)
     : run(whole),
       trace(whole.outcome.trace),
       order(trace),
-      forced_order(
-          trace, [](const Operation&, const Dependency& dependency) { return dependency.reason != Reason::idle_lock; }),
+      forced_order(trace, [](const Operation&,
+                             const Dependency& dependency) { return dependency.reason != Reason::unrelated_lock; }),
       flow(trace),
       provenance(find_provenance(whole, flow)) {}
 
@@ -54,7 +54,8 @@ Breach Evidence::breach(std::string message, const std::vector<OpId>& culprits) 
 }
 
 Breach Evidence::needless_order(const std::string& message, OpPair pair) const {
-  const Link link = explain_order(trace, forced_order.before(pair.earlier, pair.later) ? forced_order : order, pair);
+  const OrderCause link =
+      explain_order(trace, forced_order.before(pair.earlier, pair.later) ? forced_order : order, pair);
   return breach(
       fmt::format("{}: {} waits for {}, because {}", message, named(pair.later), named(pair.earlier), link.why),
       {link.culprit});

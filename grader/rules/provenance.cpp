@@ -74,7 +74,7 @@ class ProvenanceFinder {
       has_output |= array.is_output;
     }
     if (!has_output) {
-      for (const Delivery& delivery : flow_.deliveries()) credit(delivery.carrier, delivery.maker);
+      for (const Delivery& delivery : flow_.deliveries()) credit(delivery.delivered_by, delivery.producer);
     }
     // Sources lie earlier, so one pass backwards closes the set. A carrier's other cargo gets no credit.
     for (OpId id = trace_.operations.size(); id-- > 0;) {
@@ -102,9 +102,9 @@ class ProvenanceFinder {
     const std::optional<BufferId> buffer = buffer_of(trace_, array.name);
     if (buffer) {
       const std::vector<std::byte> recorded = as_recorded(*buffer, array.after);
-      flow_.origins(*buffer).read(whole, [&](ByteRange bytes, const Origin& origin) {
+      flow_.histories(*buffer).read(whole, [&](ByteRange bytes, const ByteHistory& origin) {
         const bool is_intact = std::memcmp(&recorded[bytes.begin], &array.after[bytes.begin], bytes.size()) == 0;
-        if (origin.writer && origin.maker && is_intact) return credit(*origin.writer, *origin.maker);
+        if (origin.writer && origin.producer && is_intact) return credit(*origin.writer, *origin.producer);
         if (origin.writer) unexplained.push_back({bytes, is_intact ? origin.writer : std::nullopt});
       });
     } else {
@@ -140,7 +140,7 @@ class ProvenanceFinder {
     for (auto stretch = stretches.rbegin(); stretch != stretches.rend(); ++stretch) {
       for (std::size_t i = (stretch->bytes.end + size - 1) / size; i-- > stretch->bytes.begin / size;) {
         if (const Delivery* delivery = delivered.take(element_bits(array.after, i, size))) {
-          credit(delivery->carrier, delivery->maker);
+          credit(delivery->delivered_by, delivery->producer);
         } else if (needs_computing(array, i)) {
           made.first = i;
           ++made.count;

@@ -58,7 +58,12 @@ protocol::Setup setup_for(const compile::Build& build, const RunRequest& request
       .own_files = build.own_files,
       .profile = fs::absolute(request.profile.empty() ? timing::default_profile_file() : request.profile),
       .limits = request.limits,
-      .lab = request.call.has_value()};
+      .lab = request.call.has_value(),
+      .resources = build.resources,
+      .spoiling = request.spoiling};
+  if (request.call) {
+    for (const protocol::Argument& argument : *request.call) setup.graded_bytes[argument.name] = argument.graded;
+  }
   for (const fs::path& ptx : build.ptx) setup.ptx.push_back(fs::absolute(ptx));
   for (const protocol::OwnFile& file : build.own_files) setup.own_texts.push_back(text_of(file));
   return setup;

@@ -27,6 +27,8 @@ std::vector<Finding> check_unrecorded_events(const Analysis& analysis);
 std::vector<Finding> check_pageable_copies(const Analysis& analysis);
 /// default-stream-serialization and blocking-sync.
 std::vector<Finding> check_serialization(const Analysis& analysis);
+/// memset-value and copy-direction.
+std::vector<Finding> check_call_arguments(const Analysis& analysis);
 std::vector<Finding> check_timers(const Analysis& analysis);
 
 }  // namespace cudalab::detectors

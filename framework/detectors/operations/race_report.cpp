@@ -36,7 +36,7 @@ class RaceWording {
                        writes(race_.earlier.mode()) ? "writes" : "reads");
   }
 
-  FindingLocation side(const Touch& touch) const {
+  FindingLocation side(const BufferUse& touch) const {
     const Operation& op = analysis_.op(touch.op);
     const std::string place = fmt::format("on {}", describe(analysis_.track_of(touch.op)));
     if (touch.access == nullptr) {
@@ -156,7 +156,7 @@ FindingKind race_kind(const Analysis& analysis, const Conflict& race) {
   return a.runs_on_host() || b.runs_on_host() ? FindingKind::host_race : FindingKind::stream_race;
 }
 
-const SourceLine& line_of(const Analysis& analysis, const Touch& touch) {
+const SourceLine& line_of(const Analysis& analysis, const BufferUse& touch) {
   const Operation& op = analysis.op(touch.op);
   return op.runs_on_host() && touch.access != nullptr && touch.access->at.known() ? touch.access->at : op.at;
 }
@@ -170,13 +170,13 @@ Finding report_race(const Analysis& analysis, std::span<const Conflict> races) {
                   {words.why_unordered(), "they meet in " + describe(analysis.trace.buffers[first.buffer])},
                   words.help(),
                   {first.earlier.op, first.later.op}};
-  for (const Touch& touch : {first.later, first.earlier}) {
+  for (const BufferUse& touch : {first.later, first.earlier}) {
     const Operation& op = analysis.op(touch.op);
     if (op.kernel && touch.access != nullptr) add_new_location(finding, {touch.access->at, "the kernel's access"});
     if (op.kind == OpKind::callback) add_new_location(finding, {op.at, "the callback is queued here"});
   }
   for (const Conflict& race : races) {
-    for (const Touch& touch : {race.later, race.earlier}) {
+    for (const BufferUse& touch : {race.later, race.earlier}) {
       add_new_location(
           finding, {line_of(analysis, touch),
                     fmt::format("races on {} for the same reason", short_name(analysis.trace.buffers[race.buffer]))});

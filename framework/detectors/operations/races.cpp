@@ -10,7 +10,7 @@ namespace {
 
 /// Whether `a` is published to `b` through a flag: one side sets it after `a`, and the other reads it before `b`.
 bool handed_over(const Analysis& analysis, OpId a, OpId b) {
-  const auto carries = [&](const Touch& setter, const Touch& reader) {
+  const auto carries = [&](const BufferUse& setter, const BufferUse& reader) {
     const Operation& op = analysis.op(setter.op);
     const bool publishes = setter.op != a || !op.kernel || op.kernel->fenced;
     return writes(setter.mode()) && publishes && analysis.order.before_or_same(a, setter.op) &&

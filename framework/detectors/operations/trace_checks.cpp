@@ -10,7 +10,8 @@ namespace {
 
 /// A mistake that can cause others stands where it happened. The remaining warnings come last.
 bool can_be_a_cause(const Finding& finding) {
-  return severity_of(finding) != Severity::warning || finding.kind == FindingKind::unrecorded_event;
+  return severity_of(finding) != Severity::warning || finding.kind == FindingKind::unrecorded_event ||
+         finding.kind == FindingKind::memset_value || finding.kind == FindingKind::copy_direction;
 }
 
 }  // namespace
@@ -22,8 +23,8 @@ void check_trace(Trace& trace) {
   };
   std::vector<Placed> all;
   const Analysis analysis(trace);
-  for (const auto check : {check_unrecorded_events, check_races, check_serialization, check_pageable_copies,
-                           check_timers, check_resources}) {
+  for (const auto check : {check_call_arguments, check_unrecorded_events, check_races, check_serialization,
+                           check_pageable_copies, check_timers, check_resources}) {
     for (Finding& finding : check(analysis)) {
       const OpId place = finding.operations.empty() ? analysis.size() : std::ranges::min(finding.operations);
       all.push_back({place, std::move(finding)});

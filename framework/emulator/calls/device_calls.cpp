@@ -30,7 +30,9 @@ void release_everything(Call& call) {
   // After a kernel's fault the reset succeeds, but the process cannot have the device again.
   call.status = cudaSuccess;
   if (device.sticky != cudaSuccess) device.sticky = cudaErrorDevicesUnavailable;
-  device.scheduler.machine().heap_bytes = protocol::kUsualHeapBytes;
+  device.limits = default_device_limits();
+  device.scheduler.machine().heap_bytes = device.limits.at(cudaLimitMallocHeapSize);
+  device.scheduler.machine().heap_bytes_used = 0;
 }
 
 }  // namespace
@@ -64,8 +66,15 @@ void perform(Call& call, const protocol::ResetDevice& /*request*/) {
   call.drain(release_everything);
 }
 
-void perform(Call& call, const protocol::SetHeapSize& request) {
-  call.device.scheduler.machine().heap_bytes = request.bytes;
+void perform(Call& call, const protocol::SetLimit& request) {
+  if (!call.device.limits.contains(request.limit)) fail(cudaErrorUnsupportedLimit, "there is no such limit");
+  call.device.limits[request.limit] = request.value;
+  if (request.limit == cudaLimitMallocHeapSize) call.device.scheduler.machine().heap_bytes = request.value;
+}
+
+void perform(Call& call, const protocol::GetLimit& request) {
+  if (!call.device.limits.contains(request.limit)) fail(cudaErrorUnsupportedLimit, "there is no such limit");
+  call.value = call.device.limits.at(request.limit);
 }
 
 void perform(Call& call, const protocol::FindKernel& request) {
@@ -74,9 +83,9 @@ void perform(Call& call, const protocol::FindKernel& request) {
   const ptx::Kernel& kernel = *function.kernel;
   call.answer_with(protocol::KernelDescription{kernel.static_shared_bytes, kernel.local_bytes, function.most_threads(),
                                                function.most_dynamic_shared_bytes, function.architecture,
-                                               kernel.parameter_bytes});
+                                               kernel.parameter_bytes, 32});
   for (const ptx::Parameter& parameter : kernel.parameters) {
-    call.answer_with(protocol::ParameterPlace{parameter.offset, parameter.size});
+    call.answer_with(protocol::ParameterSlot{parameter.offset, parameter.size});
   }
 }
 

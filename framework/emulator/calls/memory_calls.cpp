@@ -84,15 +84,10 @@ void perform(Call& call, const protocol::CountFreeMemory& /*request*/) {
 
 void perform(Call& call, const protocol::Allocate& request) {
   protocol::require(request.kind <= MemoryKind::managed, "there is no such memory to allocate");
-  protocol::require(request.row_bytes <= request.pitch && (request.pitch == 0 || request.pitch >= 512), "a bad pitch");
   call.device.captures.forbid_unsafe(call.thread);
   if (request.size == 0) return;
   memory::Allocation& allocation =
       call.device.buffers.allocate(new_buffer(call, request.kind, request.size), request.flags);
-  // Nothing is meant to write the padding of pitched rows, and copying it along is no mistake.
-  for (std::uint64_t row = 0; request.pitch != 0 && request.pitch <= request.size - row; row += request.pitch) {
-    allocation.mark_written({row + request.row_bytes, row + request.pitch});
-  }
   record_allocation(call, allocation);
 }
 

@@ -10,7 +10,8 @@ namespace cudalab::emulator {
 void perform(Call& call, const protocol::Refuse& request);
 void perform(Call& call, const protocol::DescribeDevice& request);
 void perform(Call& call, const protocol::ResetDevice& request);
-void perform(Call& call, const protocol::SetHeapSize& request);
+void perform(Call& call, const protocol::SetLimit& request);
+void perform(Call& call, const protocol::GetLimit& request);
 void perform(Call& call, const protocol::FindKernel& request);
 void perform(Call& call, const protocol::FindVariable& request);
 void perform(Call& call, const protocol::AllowDynamicShared& request);

@@ -57,6 +57,21 @@ void check_direction(std::uint32_t direction, CopyRecord kinds) {
            : fmt::format("the destination comes first; these pointers make it {}", kNames.at(actual)));
 }
 
+CopyDirection stated_direction(std::uint32_t kind) {
+  switch (kind) {
+    case cudaMemcpyHostToHost:
+      return CopyDirection::host_to_host;
+    case cudaMemcpyHostToDevice:
+      return CopyDirection::host_to_device;
+    case cudaMemcpyDeviceToHost:
+      return CopyDirection::device_to_host;
+    case cudaMemcpyDeviceToDevice:
+      return CopyDirection::device_to_device;
+    default:
+      return CopyDirection::inferred;
+  }
+}
+
 ByteSet bytes_in(std::uint64_t offset, const Region& region, const Extent& extent) {
   ByteSet bytes;
   for_each_row(region, extent, [&](std::uint64_t row, std::uint64_t) {
@@ -107,7 +122,7 @@ CopyRecord Transfers::check(const protocol::Copy& copy) {
   check_pitch(copy.to, copy.extent, "destination", true);
   check_pitch(copy.from, copy.extent, "source", true);
   const MemoryKind to = find_side(copy.to, copy.extent, "destination").kind();
-  const CopyRecord kinds{find_side(copy.from, copy.extent, "source").kind(), to};
+  const CopyRecord kinds{find_side(copy.from, copy.extent, "source").kind(), to, stated_direction(copy.direction)};
   check_direction(copy.direction, kinds);
   if (copy.to_unmapped != 0 || copy.from_unmapped != 0) {
     fail_on_pointer(fmt::format("the {} is not {} bytes of the program's memory",
@@ -157,11 +172,14 @@ void Transfers::run(const CopyWork& work, OpId operation) try {
         to.offset + index / copy.extent.height * copy.to.slice_pitch + index % copy.extent.height * copy.to.pitch;
     if (from.allocation && to.allocation) {
       memory::copy(*to.allocation, target, *from.allocation, {source, source + width});
+      spoiler_.after_copy(*from.allocation, {source, source + width}, *to.allocation, target);
     } else if (from.allocation) {
       std::memcpy(work.staging->data() + packed, from.allocation->data + source, width);
+      spoiler_.after_download(*from.allocation, {source, source + width}, work.staging->data() + packed);
     } else if (to.allocation) {
       std::memcpy(to.allocation->data + target, work.staging->data() + packed, width);
       to.allocation->mark_written({target, target + width});
+      spoiler_.after_overwrite(*to.allocation, {target, target + width});
     }
   });
   record(operation, to, copy.to, copy.extent, AccessMode::write, to_device);
@@ -181,6 +199,7 @@ void Transfers::run(const protocol::Fill& fill, OpId operation) try {
       std::memcpy(data + done, data, std::min(done, width - done));
     }
     to.allocation->mark_written({to.offset + row, to.offset + row + width});
+    spoiler_.after_overwrite(*to.allocation, {to.offset + row, to.offset + row + width});
   });
   record(operation, to, fill.to, fill.extent, AccessMode::write, false);
 } catch (CallFailure& failure) {
@@ -213,6 +232,7 @@ void Transfers::fill_values(Access& access, const SourceLine& at) {
 }
 
 void Transfers::keep_kernel_values(Operation& kernel) {
+  spoiler_.after_kernel(kernel, buffers_.space());
   if (!keep_values_) return;
   for (Access& access : kernel.accesses) {
     const Buffer& buffer = buffers_.space().at(access.buffer).buffer;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "framework/emulator/gpu/buffers.hpp"
+#include "framework/emulator/gpu/spoiler.hpp"
 #include "framework/emulator/gpu/work.hpp"
 
 namespace cudalab::emulator {
@@ -8,7 +9,8 @@ namespace cudalab::emulator {
 /// Checks and performs copies and fills.
 class Transfers {
  public:
-  Transfers(Journal& journal, Buffers& buffers) : journal_(journal), buffers_(buffers) {}
+  Transfers(Journal& journal, Buffers& buffers, protocol::Spoiling spoiling)
+      : journal_(journal), buffers_(buffers), spoiler_(spoiling) {}
 
   /// Each fails the call for what hardware would refuse, and gives the kinds of memory.
   CopyRecord check(const protocol::Copy& copy);
@@ -41,6 +43,7 @@ class Transfers {
 
   Journal& journal_;
   Buffers& buffers_;
+  Spoiler spoiler_;
   bool keep_values_ = false;
 };
 

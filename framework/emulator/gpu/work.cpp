@@ -21,6 +21,7 @@ void describe_work(const Work& work, Operation& operation) {
                      },
                      [&](const protocol::Fill& fill) {
                        operation.bytes = packed_size(fill.extent);
+                       if (fill.element_bytes == 1) operation.memset_value = static_cast<std::int32_t>(fill.value);
                        return OpKind::fill;
                      },
                      [](const protocol::Job&) { return OpKind::callback; },

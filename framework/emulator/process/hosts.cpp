@@ -73,12 +73,12 @@ OpId Hosts::host_code(HostThread& thread, const SourceLine& at) {
 
 void Hosts::mark(HostThread& thread, const Origin& origin) {
   if (!thread.runs_callbacks()) {
-    record(thread, own(thread, OpKind::mark, origin));
+    record(thread, own(thread, OpKind::marker, origin));
     return;
   }
   // The mark stands between two pieces of the callback, on its track.
   const OpId piece = host_code(thread, origin.at);
-  Operation operation = own(thread, OpKind::mark, origin);
+  Operation operation = own(thread, OpKind::marker, origin);
   operation.issuer = journal_.operation(piece).issuer;
   operation.after = {{piece, Reason::stream_order}};
   journal_.add(std::move(operation));

@@ -21,7 +21,7 @@ struct HostThread {
   double reading_clock_since_us = 0;
   std::uint32_t clock_reads = 0;  ///< Since it last gave the device work or waited for any.
   protocol::ThreadState::State state = protocol::ThreadState::running;
-  protocol::SiteId blocked_at = 0;
+  protocol::CallSiteId blocked_at = 0;
   std::uint64_t capture_mode = 0;
 
   bool runs_callbacks() const { return id == protocol::kCallbackThread; }

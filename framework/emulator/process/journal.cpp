@@ -66,13 +66,4 @@ void Journal::stop_unsupported(std::string_view feature, const SourceLine& at) {
         .help = "this says nothing against the program; cuda-support.md lists what the emulator runs"});
 }
 
-std::vector<FindingLocation> located(const SourceLine& at, std::string note) {
-  if (!at.known()) return {};
-  return {{at, std::move(note)}};
-}
-
-void add_location(Finding& finding, const SourceLine& at, std::string note) {
-  if (at.known()) finding.locations.push_back({at, std::move(note)});
-}
-
 }  // namespace cudalab::emulator

@@ -54,10 +54,4 @@ class Journal {
   std::uint64_t value_bytes_ = 0;
 };
 
-/// The one location of a finding, or none for an unknown line.
-std::vector<FindingLocation> located(const SourceLine& at, std::string note = {});
-
-/// Adds a location unless its line is unknown.
-void add_location(Finding& finding, const SourceLine& at, std::string note);
-
 }  // namespace cudalab::emulator

@@ -50,12 +50,12 @@ Sites::Sites(const protocol::Setup& setup, LocateFrames locate) : locate_(std::m
   }
 }
 
-void Sites::define(protocol::SiteId site, std::vector<std::uint64_t> frames) {
+void Sites::define(protocol::CallSiteId site, std::vector<std::uint64_t> frames) {
   protocol::require(site == sites_.size(), "a site is defined out of turn");
   sites_.push_back({std::move(frames)});
 }
 
-const Origin& Sites::origin(protocol::SiteId site) {
+const Origin& Sites::origin(protocol::CallSiteId site) {
   protocol::require(site < sites_.size(), "a site was never defined");
   Site& known = sites_[site];
   if (!known.origin) known.origin = locate_(known.frames);

@@ -22,9 +22,9 @@ class Sites {
  public:
   Sites(const protocol::Setup& setup, LocateFrames locate);
 
-  void define(protocol::SiteId site, std::vector<std::uint64_t> frames);
+  void define(protocol::CallSiteId site, std::vector<std::uint64_t> frames);
   /// Debug information is read only for the sites that something needs.
-  const Origin& origin(protocol::SiteId site);
+  const Origin& origin(protocol::CallSiteId site);
   /// The variable that the allocating call at `origin` fills, where its line leaves no doubt.
   std::string variable_at(const Origin& origin) const;
 

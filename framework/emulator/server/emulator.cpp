@@ -89,8 +89,8 @@ Call& Emulator::open_call(HostThread& thread, const Origin& origin) {
 void Emulator::dispatch(const protocol::CommandHeader& header, protocol::Reader body) {
   HostThread& thread = device_.hosts.at(header.thread);
   switch (header.code) {
-    case Code::define_site:
-      body.take<protocol::DefineSite>();
+    case Code::define_call_site:
+      body.take<protocol::DefineCallSite>();
       return device_.sites.define(header.site, body.take_all<std::uint64_t>());
     case Code::api_call: {
       const auto command = body.take<protocol::ApiCall>();
@@ -151,7 +151,8 @@ void Emulator::describe_host(const protocol::CommandHeader& header, HostThread& 
       const auto command = body.take<protocol::ThreadSync>();
       if (!on_a_track) return;
       if (command.side == protocol::ThreadSync::release) return device_.hosts.release(thread, command.object);
-      const Reason reason = command.side == protocol::ThreadSync::acquire ? Reason::thread_sync : Reason::idle_lock;
+      const Reason reason =
+          command.side == protocol::ThreadSync::acquire ? Reason::thread_sync : Reason::unrelated_lock;
       return device_.hosts.acquire(thread, command.object, reason, origin());
     }
     case Code::thread_state: {
@@ -161,8 +162,8 @@ void Emulator::describe_host(const protocol::CommandHeader& header, HostThread& 
       subject.blocked_at = header.site;
       return;
     }
-    case Code::mark: {
-      body.take<protocol::Mark>();
+    case Code::marker: {
+      body.take<protocol::Marker>();
       Origin marked = origin();
       marked.call = short_text(body.rest(), kLongestName);
       if (on_a_track) device_.hosts.mark(thread, marked);

@@ -32,7 +32,7 @@ void check_writable(std::span<std::byte> bytes) {
   });
 }
 
-protocol::CommandHeader begin_command(protocol::Code code, protocol::SiteId site) {
+protocol::CommandHeader begin_command(protocol::Code code, protocol::CallSiteId site) {
   HostThread& thread = this_thread();
   settle_poll(thread);
   report_progress(thread);
@@ -65,7 +65,7 @@ std::vector<std::byte> wait_for_job() {
 
 }  // namespace
 
-Answer ask_bytes(protocol::Code code, protocol::Bytes command, const Payload& payload, protocol::SiteId site) {
+Answer ask_bytes(protocol::Code code, protocol::Bytes command, const Payload& payload, protocol::CallSiteId site) {
   check_readable(payload.first);
   check_readable(payload.second);
   const std::optional<HeapOverrun> overrun = heap_overrun(payload.answer);
@@ -82,7 +82,7 @@ Answer ask_bytes(protocol::Code code, protocol::Bytes command, const Payload& pa
   return answer;
 }
 
-void send_bytes(protocol::Code code, protocol::Bytes command, protocol::Bytes payload, protocol::SiteId site) {
+void send_bytes(protocol::Code code, protocol::Bytes command, protocol::Bytes payload, protocol::CallSiteId site) {
   check_readable(payload);
   const RuntimeScope scope;
   connection().send(begin_command(code, site), {command, payload});

@@ -24,22 +24,22 @@ struct Answer {
 };
 
 /// The call stack from which the program entered the runtime on this thread.
-protocol::SiteId current_site();
+protocol::CallSiteId current_site();
 
-Answer ask_bytes(protocol::Code code, protocol::Bytes command, const Payload& payload, protocol::SiteId site);
-void send_bytes(protocol::Code code, protocol::Bytes command, protocol::Bytes payload, protocol::SiteId site);
+Answer ask_bytes(protocol::Code code, protocol::Bytes command, const Payload& payload, protocol::CallSiteId site);
+void send_bytes(protocol::Code code, protocol::Bytes command, protocol::Bytes payload, protocol::CallSiteId site);
 
 /// Sends what this thread has touched and the time that it has spent, then the command, and waits for the answer.
 /// Prints what kernels printed. Ends the process when the emulator has stopped the run.
 template <class Command>
-Answer ask(const Command& command, const Payload& payload = {}, protocol::SiteId site = current_site()) {
+Answer ask(const Command& command, const Payload& payload = {}, protocol::CallSiteId site = current_site()) {
   static_assert(Command::kAnswered);
   return ask_bytes(Command::kCode, protocol::bytes_of(command), payload, site);
 }
 
 /// The same for a command with no answer, which waits in the batch until the next ask.
 template <class Command>
-void send(const Command& command, protocol::Bytes payload = {}, protocol::SiteId site = current_site()) {
+void send(const Command& command, protocol::Bytes payload = {}, protocol::CallSiteId site = current_site()) {
   static_assert(!Command::kAnswered);
   send_bytes(Command::kCode, protocol::bytes_of(command), payload, site);
 }

@@ -47,11 +47,11 @@ void Connection::flush() {
   write_batch();
 }
 
-protocol::SiteId Connection::define_site(protocol::ThreadId thread, std::span<const std::uint64_t> frames) {
+protocol::CallSiteId Connection::define_site(protocol::ThreadId thread, std::span<const std::uint64_t> frames) {
   if (!is_open()) return 0;
   const std::lock_guard lock(sending_);
-  const protocol::DefineSite command;
-  append({protocol::DefineSite::kCode, thread, ++sites_}, {protocol::bytes_of(command), std::as_bytes(frames)});
+  const protocol::DefineCallSite command;
+  append({protocol::DefineCallSite::kCode, thread, ++sites_}, {protocol::bytes_of(command), std::as_bytes(frames)});
   return sites_;
 }
 
@@ -107,6 +107,8 @@ bool Connection::receive_frame() {
   std::vector<std::byte> printed(reply.printed_size);
   if (!read_all(printed)) return false;
   if (!printed.empty()) std::fwrite(printed.data(), 1, printed.size(), stdout);
+  std::vector<protocol::HostRangeState> states(reply.state_count);
+  if (!read_all(std::as_writable_bytes(std::span(states)))) return false;
 
   std::unique_lock lock(receiving_);
   const auto addressed = [&](const Waiter* waiter) { return waiter->thread == reply.thread && !waiter->answered; };

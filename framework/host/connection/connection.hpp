@@ -27,7 +27,7 @@ class Connection {
   /// Adds a command to the batch. The header's size is filled in.
   void send(protocol::CommandHeader header, std::initializer_list<protocol::Bytes> parts);
   void flush();
-  protocol::SiteId define_site(protocol::ThreadId thread, std::span<const std::uint64_t> frames);
+  protocol::CallSiteId define_site(protocol::ThreadId thread, std::span<const std::uint64_t> frames);
 
   Answer ask(protocol::CommandHeader header, protocol::Bytes command, const Payload& payload);
   /// Sends the command that the socket's closing answers, and returns then, so that the process can finish.
@@ -62,7 +62,7 @@ class Connection {
   std::recursive_mutex sending_;  ///< Recursive for a thread that crashes while it holds it.
   std::array<std::byte, 1 << 16> batch_;
   std::size_t batch_size_ = 0;
-  protocol::SiteId sites_ = 0;
+  protocol::CallSiteId sites_ = 0;
 
   std::mutex receiving_;
   std::condition_variable received_;

@@ -21,7 +21,7 @@ std::size_t allocate_rows(Api& api, void** address, std::size_t width, std::uint
   constexpr std::uint64_t kPitchAlignment = 512;
   api.check(width <= protocol::kSharedFileBytes, "the rows are wider than any memory", cudaErrorMemoryAllocation);
   const std::uint64_t pitch = (width + kPitchAlignment - 1) & -kPitchAlignment;
-  api.create(address, protocol::Allocate{MemoryKind::device, 0, saturated_product(pitch, rows), pitch, width});
+  api.create(address, protocol::Allocate{MemoryKind::device, 0, saturated_product(pitch, rows)});
   return pitch;
 }
 
@@ -149,7 +149,7 @@ cudaError_t CUDALAB_NEWEST(cudaMemPrefetchAsync, _v2)(const void* address, std::
   return Api::run(__func__, [&](Api& api) {
     api.check(flags == 0 && size > 0, "the flags must be 0, and the size must not be");
     check_location(api, location);
-    api.ask(protocol::AdviseManaged{number(address), size, stream_handle(stream)});
+    api.ask(protocol::AdviseManaged{number(address), size, stream_handle(stream), protocol::AdviseManaged::prefetch});
   });
 }
 
@@ -168,7 +168,9 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* address, std::si
   return Api::run(__func__, [&](Api& api) {
     api.check(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle,
               "the flags must be cudaMemAttachGlobal, cudaMemAttachHost or cudaMemAttachSingle");
-    api.ask(protocol::AdviseManaged{number(address), size, stream_handle(stream)});
+    using Request = protocol::AdviseManaged;
+    api.ask(Request{number(address), size, stream_handle(stream),
+                    flags == cudaMemAttachSingle ? Request::attach_single : Request::attach});
   });
 }
 }

@@ -12,7 +12,7 @@ thread_local bool null_stream_is_per_thread = false;
 
 }  // namespace
 
-Api::Api(std::string_view name, std::optional<protocol::SiteId> site) : site_(site) {
+Api::Api(std::string_view name, std::optional<protocol::CallSiteId> site) : site_(site) {
   name.copy(command_.name.data(), command_.name.size());
 }
 

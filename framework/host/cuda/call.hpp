@@ -33,7 +33,7 @@ class Api {
  public:
   /// Runs the function's body, and keeps its error as the thread's last one.
   template <class Body>
-  static cudaError_t run(std::string_view name, Body body, std::optional<protocol::SiteId> site = std::nullopt) {
+  static cudaError_t run(std::string_view name, Body body, std::optional<protocol::CallSiteId> site = std::nullopt) {
     Api api(name, site);
     try {
       body(api);
@@ -83,11 +83,11 @@ class Api {
   static cudaError_t& last_error();
 
  private:
-  Api(std::string_view name, std::optional<protocol::SiteId> site);
+  Api(std::string_view name, std::optional<protocol::CallSiteId> site);
   Answer ask_numbered(std::uint32_t request, const Payload& payload);
 
   protocol::ApiCall command_;
-  std::optional<protocol::SiteId> site_;
+  std::optional<protocol::CallSiteId> site_;
   bool not_ready_ = false;
 };
 

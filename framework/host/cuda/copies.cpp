@@ -49,7 +49,7 @@ cudaError_t peer_copy_call(std::string_view name, Target target, const protocol:
 }
 
 cudaError_t fill_call(std::string_view name, Target target, const Region& to, const Extent& extent, int value) {
-  return forward(name, protocol::Fill{target, to, extent, static_cast<std::uint8_t>(value)});
+  return forward(name, protocol::Fill{target, to, extent, static_cast<std::uint32_t>(value)});
 }
 
 void* place_in_variable(Api& api, const void* symbol, std::size_t offset, cudaMemcpyKind kind, cudaMemcpyKind usual) {

@@ -1,4 +1,3 @@
-#include <array>
 #include <atomic>
 
 #include "framework/host/cuda/call.hpp"
@@ -8,27 +7,16 @@
 namespace cudalab::host {
 namespace {
 
-/// Settings that a program can read back. Only the heap's size changes what the emulator does.
+/// Settings that a program can read back. They do not change what the emulator does.
 struct DeviceSettings {
-  DeviceSettings() { reset(); }
-
   void reset() {
-    constexpr std::array<std::size_t, kLimitCount> kUsual{1024, 8'650'752, protocol::kUsualHeapBytes, 2, 2048, 64, 0};
-    for (std::size_t i = 0; i < kLimitCount; ++i) limits.at(i) = kUsual.at(i);
     flags = 0;
     cache = cudaFuncCachePreferNone;
   }
 
-  static constexpr std::size_t kLimitCount = cudaLimitPersistingL2CacheSize + 1;
-  std::array<std::atomic<std::size_t>, kLimitCount> limits;
-  std::atomic<unsigned> flags;
-  std::atomic<cudaFuncCache> cache;
+  std::atomic<unsigned> flags = 0;
+  std::atomic<cudaFuncCache> cache = cudaFuncCachePreferNone;
 };
-
-std::atomic<std::size_t>& device_limit(Api& api, cudaLimit limit) {
-  api.check(limit < DeviceSettings::kLimitCount, "there is no such limit", cudaErrorUnsupportedLimit);
-  return lasting<DeviceSettings>().limits.at(limit);
-}
 
 void set_device_flags(Api& api, unsigned flags) {
   api.check((flags & ~cudaDeviceMask) == 0, "the flags are not those of a device");
@@ -87,14 +75,11 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
-  return Api::run(__func__, [&](Api& api) {
-    if (limit == cudaLimitMallocHeapSize) api.ask(protocol::SetHeapSize{value});
-    device_limit(api, limit) = value;
-  });
+  return forward(__func__, protocol::SetLimit{limit, value});
 }
 
 cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
-  return Api::run(__func__, [&](Api& api) { api.at(value) = device_limit(api, limit); });
+  return Api::run(__func__, [&](Api& api) { api.at(value) = api.value(protocol::GetLimit{limit}); });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {

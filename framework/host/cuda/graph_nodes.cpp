@@ -159,7 +159,7 @@ void** keep_arguments(cudaGraphNode_t node, const KnownKernel& kernel, protocol:
   NodeArguments::Copy& copy = arguments.copies[node];
   copy.bytes.assign(parameters.begin(), parameters.end());
   copy.pointers.clear();
-  for (const protocol::ParameterPlace& place : kernel.parameters) copy.pointers.push_back(&copy.bytes[place.offset]);
+  for (const protocol::ParameterSlot& place : kernel.parameters) copy.pointers.push_back(&copy.bytes[place.offset]);
   return copy.pointers.data();
 }
 

@@ -12,16 +12,16 @@ namespace {
 struct PushedConfiguration {
   LaunchShape shape;
   cudaStream_t stream = nullptr;
-  protocol::SiteId site = 0;
+  protocol::CallSiteId site = 0;
   PushedConfiguration* below = nullptr;
 };
 
 thread_local PushedConfiguration* pushed_configuration = nullptr;
-thread_local std::optional<protocol::SiteId> popped_site;
+thread_local std::optional<protocol::CallSiteId> popped_site;
 
 cudaError_t launch(std::string_view name, const void* function, const LaunchShape& shape, void** arguments,
                    cudaStream_t stream) {
-  const std::optional<protocol::SiteId> site = std::exchange(popped_site, std::nullopt);
+  const std::optional<protocol::CallSiteId> site = std::exchange(popped_site, std::nullopt);
   return Api::run(
       site ? "launch" : name, [&](Api& api) { submit_launch(api, on_stream(stream), function, shape, arguments); },
       site);
@@ -136,13 +136,12 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* configuration, const v
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   return Api::run(__func__, [&](Api& api) {
-    constexpr int kRegistersShown = 32;  // PTX does not say how many a kernel would get.
     const protocol::KernelDescription kernel = describe_kernel(api, function);
     cudaFuncAttributes& result = api.at(attributes) = {};
     result.sharedSizeBytes = kernel.static_shared_bytes;
     result.localSizeBytes = kernel.local_bytes;
     result.maxThreadsPerBlock = static_cast<int>(kernel.most_threads);
-    result.numRegs = kRegistersShown;
+    result.numRegs = static_cast<int>(kernel.registers);
     result.ptxVersion = static_cast<int>(kernel.architecture);
     result.binaryVersion = api.describe<protocol::DeviceDescription>(protocol::DescribeDevice{}).compute_capability;
     result.maxDynamicSharedSizeBytes = static_cast<int>(kernel.most_dynamic_shared_bytes);

@@ -43,7 +43,7 @@ KnownKernel ask_for_kernel(Api& api, const void* function) {
   const Answer answer = api.ask(protocol::FindKernel{entry->module}, protocol::text_bytes(entry->symbol));
   protocol::Reader reader(answer.payload);
   const auto description = reader.take<protocol::KernelDescription>();
-  return {entry->symbol, answer.reply.value, description, reader.take_all<protocol::ParameterPlace>()};
+  return {entry->symbol, answer.reply.value, description, reader.take_all<protocol::ParameterSlot>()};
 }
 
 protocol::PointerDescription ask_for_variable(Api& api, Registered entry) {

@@ -14,7 +14,7 @@ struct KnownKernel {
   std::string symbol;
   std::uint64_t number = 0;
   protocol::KernelDescription description;  ///< As it was when first asked for.
-  std::vector<protocol::ParameterPlace> parameters;
+  std::vector<protocol::ParameterSlot> parameters;
 };
 
 /// Each fails the call for an address that was never registered.

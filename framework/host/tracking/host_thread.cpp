@@ -19,7 +19,7 @@ constexpr std::uint64_t kAccessesPerNanosecond = 2;
 std::atomic<protocol::ThreadId> last_thread_id = protocol::kCallbackThread;
 std::atomic<std::uint64_t> running_thread_count = 1;
 
-void send_state(protocol::ThreadId id, protocol::ThreadState::State state, protocol::SiteId site) {
+void send_state(protocol::ThreadId id, protocol::ThreadState::State state, protocol::CallSiteId site) {
   const protocol::ThreadState command{id, state};
   connection().send({protocol::ThreadState::kCode, this_thread().id, site}, {protocol::bytes_of(command)});
   connection().flush();
@@ -98,7 +98,7 @@ void announce_thread_end(protocol::ThreadId id) {
   send_state(id, protocol::ThreadState::ended, 0);
 }
 
-void report_state(protocol::ThreadState::State state, protocol::SiteId site) {
+void report_state(protocol::ThreadState::State state, protocol::CallSiteId site) {
   const RuntimeScope scope;
   send_state(this_thread().id, state, site);
 }

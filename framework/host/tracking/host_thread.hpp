@@ -82,7 +82,7 @@ void announce_thread_end(protocol::ThreadId id);
 bool callback_in_progress();
 
 /// Tells the emulator at once whether the calling thread waits for another.
-void report_state(protocol::ThreadState::State state, protocol::SiteId site = 0);
+void report_state(protocol::ThreadState::State state, protocol::CallSiteId site = 0);
 
 /// Adds the thread's footprints and time to the batch.
 void report_progress(HostThread& thread);

@@ -51,7 +51,7 @@ void release(const void* object) {
   const RuntimeScope scope;
   HostThread& thread = this_thread();
   if (thread.polled_is_lock && thread.polled == reinterpret_cast<std::uintptr_t>(object)) {
-    acquire_for(thread, std::exchange(thread.polled, 0), protocol::ThreadSync::acquire_idly);
+    acquire_for(thread, std::exchange(thread.polled, 0), protocol::ThreadSync::acquire_unrelated);
   }
   settle_poll(thread);
   if (thread.has_news || !thread.touched.empty() || unreported_ns(thread) >= kNotableWorkNs) {

@@ -91,7 +91,7 @@ std::uint64_t plugin_return_address() {
   return found;
 }
 
-protocol::SiteId site_of(CallNode& node) {
+protocol::CallSiteId site_of(CallNode& node) {
   if (node.site == 0) {
     Stack stack;
     for (const std::uint64_t address : node.frames()) push_if_in_plugin(stack, address);
@@ -100,7 +100,7 @@ protocol::SiteId site_of(CallNode& node) {
   return node.site;
 }
 
-protocol::SiteId current_site() {
+protocol::CallSiteId current_site() {
   const RuntimeScope scope;
   HostThread& thread = this_thread();
   return site_of(thread.calls.callee(resolve_frames(thread), plugin_return_address()));

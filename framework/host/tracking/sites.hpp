@@ -32,6 +32,6 @@ CallNode* resolve_frames(HostThread& thread);
 std::uint64_t plugin_return_address();
 
 /// Defines the site on first use. Call it inside a RuntimeScope.
-protocol::SiteId site_of(CallNode& node);
+protocol::CallSiteId site_of(CallNode& node);
 
 }  // namespace cudalab::host

@@ -13,23 +13,24 @@
 namespace cudalab::protocol {
 namespace {
 
-constexpr std::size_t kMostHooks = 16;
+constexpr std::size_t kMostFunctions = 16;
 
-struct BoundHook {
+struct BoundFunction {
   Backend* backend = nullptr;
   std::string_view name;
 };
-std::array<BoundHook, kMostHooks> bound_hooks;
+std::array<BoundFunction, kMostFunctions> bound_functions;
 
 template <std::size_t... Index>
-constexpr std::array<void (*)(), sizeof...(Index)> hook_functions(std::index_sequence<Index...> /*indices*/) {
-  return {[] { bound_hooks[Index].backend->hook(bound_hooks[Index].name); }...};
+constexpr std::array<void (*)(), sizeof...(Index)> trampolines(std::index_sequence<Index...> /*indices*/) {
+  return {[] { bound_functions[Index].backend->on_supplied_call(bound_functions[Index].name); }...};
 }
 
-void* bind_hook(std::size_t index, BoundHook hook) {
-  if (index >= kMostHooks) throw Error("a lab's function can take at most " + std::to_string(kMostHooks) + " hooks");
-  bound_hooks[index] = hook;
-  return reinterpret_cast<void*>(hook_functions(std::make_index_sequence<kMostHooks>())[index]);
+void* bind_function(std::size_t index, BoundFunction function) {
+  if (index >= kMostFunctions)
+    throw Error("a lab's function can take at most " + std::to_string(kMostFunctions) + " function arguments");
+  bound_functions[index] = function;
+  return reinterpret_cast<void*>(trampolines(std::make_index_sequence<kMostFunctions>())[index]);
 }
 
 }  // namespace
@@ -48,11 +49,11 @@ void* guarded_copy(std::span<const std::byte> contents) {
 
 Call::Call(const MappedCallFile& file, Backend& backend)
     : file_(file), backend_(backend), pointers_(file.arguments().size()) {
-  std::size_t hooks = 0;
+  std::size_t functions = 0;
   for (const CallArgument& argument : file.arguments()) {
     void*& pointer = pointers_[values_.size()];
     if (argument.kind == ArgumentKind::array) pointer = backend.provide(argument);
-    if (argument.kind == ArgumentKind::hook) pointer = bind_hook(hooks++, {&backend, argument.name});
+    if (argument.kind == ArgumentKind::function) pointer = bind_function(functions++, {&backend, argument.name});
     const bool scalar = argument.kind == ArgumentKind::scalar;
     values_.push_back(scalar ? static_cast<void*>(argument.contents.data()) : static_cast<void*>(&pointer));
   }

@@ -9,13 +9,13 @@
 
 namespace cudalab::protocol {
 
-/// How long a hook works each time that it is called.
-inline constexpr int kHookMicroseconds = 10;
+/// How long a supplied function (ArgumentKind::function) works each time that it is called.
+inline constexpr int kSuppliedFunctionMicroseconds = 10;
 
 /// Addresses that fault, on each side of a pageable array.
 inline constexpr std::size_t kGuardBytes = 1 << 20;
 
-/// What a loader does in its own way.
+/// The steps of a call that differ between the emulator and a GPU.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -23,17 +23,17 @@ class Backend {
   virtual void* provide(const CallArgument& array) = 0;
   /// Copies an array back over the argument's contents.
   virtual void fetch(const CallArgument& array, const void* address) = 0;
-  /// The program called the hook of this name, on any thread.
-  virtual void hook(std::string_view name) = 0;
+  /// The program called the supplied function of this name, on any thread.
+  virtual void on_supplied_call(std::string_view name) = 0;
 };
 
 /// A pageable copy of the contents, aligned as by malloc, that ends where its guard begins. It lasts for the process.
 void* guarded_copy(std::span<const std::byte> contents);
 
-/// One call of a lab's function. A hook is a bare function pointer, so a process has one Call at a time.
+/// One call of a lab's function. A supplied function is a bare pointer, so a process has one Call at a time.
 class Call {
  public:
-  /// Sets up the arguments. `file` and `backend` must outlast every use of a hook.
+  /// Sets up the arguments. `file` and `backend` must outlast every call of a supplied function.
   Call(const MappedCallFile& file, Backend& backend);
 
   /// Calls the glue, which leaves its result in the file.

@@ -12,7 +12,7 @@ namespace cudalab::protocol {
 ///       *static_cast<float*>(result) = solve(*static_cast<int**>(arguments[0]), *static_cast<int*>(arguments[1]));
 ///     }
 ///
-/// `arguments[i]` points at the value of argument i, suitably aligned: a scalar, an array's pointer, or a hook's
+/// `arguments[i]` points at the value of argument i, suitably aligned: a scalar, an array's pointer, or a supplied
 /// `void (*)()`. `result` points at kResultBytes zeroed bytes, aligned for any scalar.
 using Entry = void (*)(void* const* arguments, void* result);
 

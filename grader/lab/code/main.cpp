@@ -37,7 +37,7 @@ CallJob call_reference(const char* library, CallJob job) {
       arrays[i] = protocol::guarded_copy(std::exchange(argument.bytes, {}));
       values[i] = &arrays[i];
     }
-    if (argument.kind == protocol::ArgumentKind::hook) values[i] = &do_nothing;
+    if (argument.kind == protocol::ArgumentKind::function) values[i] = &do_nothing;
   }
   const auto start = std::chrono::steady_clock::now();
   entry(values.data(), job.result.data());

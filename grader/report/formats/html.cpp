@@ -105,9 +105,7 @@ std::string page_of(const std::string& title, const std::string& summary, const 
     script += asset(name);
   }
   Json reasons = Json::array();
-  for (int reason = 0; reason <= static_cast<int>(kLastReason); ++reason) {
-    reasons.push_back(reason_text(static_cast<Reason>(reason)));
-  }
+  for (const Reason reason : kAllReasons) reasons.push_back(reason_text(reason));
   const Json data{{"reasons", reasons}, {"eventReason", Reason::event}, {"sections", sections}};
   // With no "<" in it, the data cannot end its element.
   return fmt::format(fmt::runtime(asset("page.html")), fmt::arg("title", markup_escaped(title)),

@@ -15,12 +15,12 @@ Rule called_while_busy(Settings& settings) {
     std::optional<Breach> breach = Breach{fmt::format("`{}` is never called", function)};
     for (OpId id = 0; id < evidence.trace.operations.size(); ++id) {
       const Operation& call = evidence.op(id);
-      if (call.kind != OpKind::mark || call.call != function) continue;
+      if (call.kind != OpKind::marker || call.call != function) continue;
       if (call.issued < evidence.op(last).issued) {
         breach = evidence.breach(fmt::format("`{}` is called only before {} is issued", function, evidence.named(last)),
                                  {id});
       } else if (evidence.order.before(last, id)) {
-        const Link link = explain_order(evidence.trace, evidence.order, {last, id});
+        const OrderCause link = explain_order(evidence.trace, evidence.order, {last, id});
         breach = evidence.breach(
             fmt::format("{} is over before `{}` is called, because {}", evidence.named(last), function, link.why),
             {link.culprit, id});

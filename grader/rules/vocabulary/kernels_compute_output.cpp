@@ -29,7 +29,7 @@ std::optional<OpId> upload_holding(const Evidence& evidence, std::span<const std
     const auto given = [&](const Array& array) { return holds_bytes(array.before, window); };
     const std::vector<Delivery>& deliveries = evidence.flow.deliveries();
     const auto came_back = [&](const Delivery& delivery) {
-      return delivery.carrier < id && holds_bytes(delivery.values, window);
+      return delivery.delivered_by < id && holds_bytes(delivery.values, window);
     };
     if (std::any_of(evidence.run.arrays.begin(), evidence.run.arrays.end(), given) ||
         std::any_of(deliveries.begin(), deliveries.end(), came_back)) {

@@ -25,7 +25,7 @@ backends::RunOutcome call_solve(const std::string& scenario, MemoryKind memory =
   const std::vector<protocol::Argument> arguments{
       {"scenario", protocol::ArgumentKind::array, MemoryKind::pageable, {name.begin(), name.end()}},
       {"values", protocol::ArgumentKind::array, memory, std::vector(16, std::byte{7})},
-      {"hook", protocol::ArgumentKind::hook}};
+      {"hook", protocol::ArgumentKind::function}};
   return backends::run_on_emulator(endings().build(), {.call = arguments});
 }
 

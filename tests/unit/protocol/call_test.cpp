@@ -22,7 +22,7 @@ struct PageableBackend : Backend {
   void fetch(const CallArgument& array, const void* address) override {
     std::memcpy(array.contents.data(), address, array.contents.size());
   }
-  void hook(std::string_view name) override { called += std::string(name) + " "; }
+  void on_supplied_call(std::string_view name) override { called += std::string(name) + " "; }
 
   std::string called;
 };
@@ -39,8 +39,8 @@ void scale(void* const* arguments, void* result) {
 const std::vector<protocol::Argument> kArguments{
     {"data", ArgumentKind::array, MemoryKind::pageable, bytes_of<int>({1, 2, 3})},
     {"factor", ArgumentKind::scalar, {}, bytes_of<double>({2})},
-    {"before", ArgumentKind::hook},
-    {"after", ArgumentKind::hook}};
+    {"before", ArgumentKind::function},
+    {"after", ArgumentKind::function}};
 
 TEST_CASE("arguments reach the glue, and arrays and the result come back") {
   const sandbox::Descriptor descriptor = write_call_file(kArguments);

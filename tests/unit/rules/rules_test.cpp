@@ -149,11 +149,11 @@ TEST_CASE_FIXTURE(SmallLab, "work must be waited for before the function returns
   process(kFirst, one, one, out);
   process(kSecond, two, two, out);
   synchronize(two);
-  trace.returned = add({.kind = OpKind::mark});
+  trace.returned = add({.kind = OpKind::marker});
   CHECK(verdict("work-finished") ==
         "the function returns with 3 operations not waited for, the last being the download at line 12 on stream 1");
   synchronize(one);
-  trace.returned = add({.kind = OpKind::mark});
+  trace.returned = add({.kind = OpKind::marker});
   CHECK(verdict("work-finished").empty());
 }
 

@@ -37,8 +37,8 @@ class CardBackend : public protocol::Backend {
     copy(argument, argument.contents.data(), address);
   }
 
-  void hook(std::string_view /*name*/) override {
-    const Clock::time_point end = Clock::now() + std::chrono::microseconds(protocol::kHookMicroseconds);
+  void on_supplied_call(std::string_view /*name*/) override {
+    const Clock::time_point end = Clock::now() + std::chrono::microseconds(protocol::kSuppliedFunctionMicroseconds);
     while (Clock::now() < end) {
     }
   }

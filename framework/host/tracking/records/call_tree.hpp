@@ -17,7 +17,7 @@ namespace cudalab::host {
 struct CallNode {
   CallNode* caller = nullptr;
   std::uint64_t return_address = 0;
-  protocol::SiteId site = 0;                             ///< Once the emulator has been told of it.
+  protocol::CallSiteId site = 0;                         ///< Once the emulator has been told of it.
   std::array<std::unique_ptr<Footprint>, 4> footprints;  ///< By AccessMode.
 
   /// The return addresses, innermost first.
