@@ -9,3 +9,16 @@ file(STRINGS "${CUDALAB_CUDA_INCLUDE}/cuda_runtime_api.h" cuda_major REGEX "^#de
 string(REGEX REPLACE "[^0-9]+([0-9]+)[0-9][0-9][0-9].*" "\\1" cuda_major "${cuda_major}")
 set_source_files_properties(toolkit.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
   "CUDALAB_NVCC=\"${CUDALAB_NVCC}\";CUDALAB_HOST_COMPILER=\"${CUDALAB_HOST_COMPILER}\";CUDALAB_CUDA_MAJOR=${cuda_major}")
+
+# What a build gives also depends on the code in this folder, so a digest of that code is part of every cache key. An
+# upgrade of cudalab then drops the old builds, and a change to any other part of cudalab keeps them.
+file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS *.cpp *.hpp)
+list(APPEND driver_sources "${PROJECT_SOURCE_DIR}/framework/protocol/plugin/entry.hpp"
+                           "${PROJECT_SOURCE_DIR}/framework/protocol/function_resources.hpp")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${driver_sources})
+set(driver_digest "${PROJECT_VERSION}")
+foreach(source IN LISTS driver_sources)
+  file(SHA256 "${source}" source_digest)
+  string(SHA256 driver_digest "${driver_digest}${source_digest}")
+endforeach()
+set_property(SOURCE toolkit.cpp APPEND PROPERTY COMPILE_DEFINITIONS "CUDALAB_DRIVER_DIGEST=\"${driver_digest}\"")

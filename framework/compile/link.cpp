@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "framework/compile/object_names.hpp"
+#include "framework/compile/outputs/object_names.hpp"
 #include "framework/compile/recipe.hpp"
 #include "framework/compile/toolkit.hpp"
 #include "framework/protocol/plugin/entry.hpp"
@@ -54,13 +54,13 @@ std::string registration_stub(const std::string& name) {
       name);
 }
 
-bool is_compiler_hook(const std::string& name) {
+bool is_instrumentation(const std::string& name) {
   return (name.starts_with("__tsan_") && is_identifier(name)) || name == "__sanitizer_cov_trace_pc";
 }
 
-/// Each name that the loader may supply gets a stub that reports it unsupported. Only these names are left open to
-/// the dynamic linker, which prefers the loader's, so a plugin need not know what the runtime has.
-Words emulator_link_words(const Words& imported, Workshop& workshop) {
+/// Each function that our runtime might define gets a stub that reports it as unsupported. The dynamic linker prefers
+/// the runtime's definition where there is one, so a build does not depend on which functions the runtime has.
+Arguments emulator_link_arguments(const Arguments& imported, BuildDirectory& directory) {
   std::string stubs = fmt::format("extern \"C\" {{\n[[gnu::weak]] void {}(const char*);\n", protocol::kUnsupportedName);
   std::string open_names = fmt::format("{{\n{};\n", protocol::kUnsupportedName);
   std::set<std::string> supplied(imported.begin(), imported.end());
@@ -71,34 +71,34 @@ Words emulator_link_words(const Words& imported, Workshop& workshop) {
     supplied.insert("__cudaRegisterFatBinary");
   }
   for (const std::string& name : supplied) {
-    if (library_of(name) == nullptr && !is_openmp(name) && !is_compiler_hook(name)) continue;
+    if (library_of(name) == nullptr && !is_openmp(name) && !is_instrumentation(name)) continue;
     stubs += fmt::format("void {0}() {{ {1}(\"{0}\"); }}\n", name, protocol::kUnsupportedName);
     open_names += name + ";\n";
   }
-  workshop.supply({{"stubs.cpp", stubs + "}\n"}, {"open-names", open_names + "};\n"}});
+  directory.supply({{"stubs.cpp", stubs + "}\n"}, {"open-names", open_names + "};\n"}});
   return {"../ours/stubs.cpp", "-Wl,--dynamic-list=../ours/open-names"};
 }
 
-/// A reset left over in a lab's function would free the arrays that the lab supplied, so there it only waits.
+/// In a lab's function, cudaDeviceReset would free the arrays that the lab supplied. So there it only synchronizes.
 constexpr const char* kHarmlessReset =
     "extern \"C\" int cudaDeviceSynchronize();\n"
     "extern \"C\" [[gnu::weak]] int cudaDeviceReset() { return cudaDeviceSynchronize(); }\n";
 
-Words gpu_link_words(const Words& imported, bool for_lab, Workshop& workshop) {
-  workshop.supply({{"stubs.cpp", for_lab ? kHarmlessReset : ""}});
+Arguments gpu_link_arguments(const Arguments& imported, bool for_lab, BuildDirectory& directory) {
+  directory.supply({{"stubs.cpp", for_lab ? kHarmlessReset : ""}});
   std::set<std::string> libraries = {"-lcudadevrt", "-lcudart"};
   for (const std::string& name : imported) {
     if (const NvidiaLibrary* library = library_of(name)) libraries.insert(fmt::format("-l{}", library->name));
     if (is_openmp(name)) libraries.insert("-lgomp");
   }
   const std::string folder = toolkit().libraries;
-  return Words{"../ours/stubs.cpp",      "-Wl,-Bsymbolic", "-L" + folder,
-               "-L" + folder + "/stubs", "-Xlinker",       "-rpath=" + folder} +
-         Words(libraries.begin(), libraries.end());
+  return Arguments{"../ours/stubs.cpp",      "-Wl,-Bsymbolic", "-L" + folder,
+                   "-L" + folder + "/stubs", "-Xlinker",       "-rpath=" + folder} +
+         Arguments(libraries.begin(), libraries.end());
 }
 
 /// The linker says "undefined reference to `NAME'", with the name demangled.
-Words undefined_in(const std::string& output) {
+Arguments undefined_in(const std::string& output) {
   constexpr std::string_view kLead = "undefined reference to `";
   std::set<std::string> names;
   for (std::size_t at = 0; (at = output.find(kLead, at)) != std::string::npos;) {
@@ -108,45 +108,47 @@ Words undefined_in(const std::string& output) {
   return {names.begin(), names.end()};
 }
 
-void list_names(const ObjectNames& names, const Words& imported, Record& record) {
+void list_names(const ObjectNames& names, const Arguments& imported, CacheEntry& entry) {
   for (const std::string& name : names.functions) {
-    if (name.find("__device_stub_") == std::string::npos) record.defined.push_back(demangled(name));
+    if (name.find("__device_stub_") == std::string::npos) entry.defined.push_back(demangled(name));
   }
   for (const std::string& name : imported) {
-    if (!is_compiler_hook(name)) record.imported.push_back(demangled(name));
+    if (!is_instrumentation(name)) entry.imported.push_back(demangled(name));
   }
 }
 
 }  // namespace
 
-bool link_plugin(const Recipe& recipe, const Words& objects, Workshop& workshop) {
-  Record& record = workshop.record;
+bool link_plugin(const Recipe& recipe, const Arguments& objects, BuildDirectory& directory) {
+  CacheEntry& entry = directory.entry;
   ObjectNames names;
-  for (const std::string& object : objects) names.add_file(workshop.path(object));
-  Words imported;
+  for (const std::string& object : objects) names.add_file(directory.path(object));
+  Arguments imported;
   std::set_difference(names.wanted.begin(), names.wanted.end(), names.defined.begin(), names.defined.end(),
                       std::back_inserter(imported));
-  list_names(names, imported, record);
+  list_names(names, imported, entry);
 
-  Words command =
-      Words{toolkit().host_compiler, "-shared", "-fPIC", "-pthread", "-Wl,-z,defs", "-Wl,--build-id=none", "-o",
-            "../work/plugin.so"} +
+  Arguments command =
+      Arguments{toolkit().host_compiler, "-shared", "-fPIC", "-pthread", "-Wl,-z,defs", "-Wl,--build-id=none", "-o",
+                "../work/plugin.so"} +
       objects;
   if (!recipe.glue_object.empty()) {
-    workshop.supply({{"glue.o", read_file(product_path(recipe.glue_object))}});
+    directory.supply({{"glue.o", read_file(artifact_path(recipe.glue_object))}});
     command.emplace_back("../ours/glue.o");
   } else if (!names.defined.contains("main")) {
-    record.undefined = {"main"};
-    record.notes.emplace_back("the program has no `main` function; a lab's file is run by `cudalab grade`");
+    entry.undefined = {"main"};
+    entry.notes.emplace_back(
+        "the program has no `main` function. If this file is your answer to a lab, use `cudalab grade` instead.");
     return false;
   }
-  command = command + (recipe.target == Target::gpu ? gpu_link_words(imported, !recipe.glue_object.empty(), workshop)
-                                                    : emulator_link_words(imported, workshop));
-  if (!workshop.run(command + Words{"-ldl", "-lrt"})) {
-    record.undefined = undefined_in(record.output);
+  command =
+      command + (recipe.target == Target::gpu ? gpu_link_arguments(imported, !recipe.glue_object.empty(), directory)
+                                              : emulator_link_arguments(imported, directory));
+  if (!directory.run(command + Arguments{"-ldl", "-lrt"})) {
+    entry.undefined = undefined_in(entry.output);
     return false;
   }
-  record.binary = store_product(read_file(workshop.path("../work/plugin.so")), ".so");
+  entry.binary = store_artifact(read_file(directory.path("../work/plugin.so")), ".so");
   return true;
 }
 

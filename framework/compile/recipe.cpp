@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 
+#include "framework/compile/toolkit.hpp"
 #include "framework/support/installation.hpp"
 #include "framework/support/text.hpp"
 
@@ -12,9 +12,6 @@ namespace cudalab::compile {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The oldest that both CUDA 12 and 13 compile for, which keeps the PTX plain.
-constexpr int kBaseArchitecture = 75;
 
 /// Each access, basic block and call of memcpy reaches our runtime, and debug information gives its line.
 constexpr const char* kInstrumented =
@@ -27,29 +24,12 @@ std::string language_of(const fs::path& source) {
   return extension == ".cpp" || extension == ".cc" || extension == ".cxx" ? "c++" : "cu";
 }
 
-/// Source that compiles for the base architecture all the same, but would not do there what the device says that it
-/// can.
-bool depends_on_architecture(const Stage& stage) {
-  static const std::regex sign(R"(__CUDA_ARCH__\)? ?[<>=]|tiled_partition< ?(64|128|256|512|1024)\b)");
-  return std::any_of(stage.files().begin(), stage.files().end(), [](const auto& file) {
-    const std::string& text = file.second.bytes;
-    const bool may =
-        text.find("__CUDA_ARCH__") != std::string::npos || text.find("tiled_partition") != std::string::npos;
-    return may && std::regex_search(text, sign);
-  });
-}
-
-Words architectures_for(const BuildRequest& request, const Stage& stage) {
-  const auto machine_code = [](int number) { return fmt::format("arch=compute_{0},code=sm_{0}", number); };
-  if (request.target == Target::gpu) {
-    // The driver compiles PTX for a card that is newer than the toolkit.
-    return {machine_code(request.compute_capability),
-            fmt::format("arch=compute_{0},code=compute_{0}", kBaseArchitecture)};
-  }
-  if (request.compute_capability <= kBaseArchitecture) return {machine_code(kBaseArchitecture)};
-  if (depends_on_architecture(stage))
-    return {machine_code(request.compute_capability), machine_code(kBaseArchitecture)};
-  return {machine_code(kBaseArchitecture), machine_code(request.compute_capability)};
+/// The driver compiles PTX for a GPU that is newer than the toolkit. For the emulator ptxas always runs, as it finds
+/// errors and assigns the registers.
+std::string architecture_flag(const BuildRequest& request) {
+  const int architecture = toolkit().architecture_for(request.compute_capability);
+  const bool ptx_only = request.target == Target::gpu && architecture != request.compute_capability;
+  return fmt::format("-gencode=arch=compute_{0},code={1}_{0}", architecture, ptx_only ? "compute" : "sm");
 }
 
 /// -D would pass through nvcc's shell, and be split at commas.
@@ -74,10 +54,10 @@ bool is_compiled(const fs::path& source) {
 Recipe recipe_for(const BuildRequest& request, const Stage& stage) {
   Recipe recipe{.target = request.target,
                 .flags = {"-allow-unsupported-compiler", "-lineinfo", "--expt-relaxed-constexpr",
-                          "-Xcompiler=-fPIC,-g1,-idirafter,../ours/include"},
-                .architectures = architectures_for(request, stage),
-                .supplied = supplied_headers(shared_file("include"))};
-  recipe.supplied["include/Windows.h"] = "#include \"windows.h\"\n";  // A checkout on a Mac cannot hold both names.
+                          "-Xcompiler=-fPIC,-g1,-idirafter,../ours/include", architecture_flag(request)},
+                .support_files = supplied_headers(shared_file("include"))};
+  recipe.support_files["include/Windows.h"] =
+      "#include \"windows.h\"\n";  // A checkout on a Mac cannot hold both names.
   for (const fs::path& source : request.sources) {
     const Unit unit{stage.staged(source), language_of(source)};
     const auto same = [&](const Unit& other) { return other.source == unit.source; };
@@ -87,10 +67,15 @@ Recipe recipe_for(const BuildRequest& request, const Stage& stage) {
   }
   recipe.flags = recipe.flags + stage.include_flags();
   recipe.flags.emplace_back(request.target == Target::gpu ? "-O3" : kInstrumented);
+  if (request.target == Target::emulator) recipe.flags.emplace_back("-Xptxas=-v");
+  if (const std::string flags = stage.file_macro_flags(); !flags.empty()) {
+    recipe.support_files["file-macro-flags"] = flags;
+    recipe.flags.emplace_back("-Xcompiler=@../ours/file-macro-flags");
+  }
   if (request.per_thread_default_stream) recipe.flags.emplace_back("--default-stream=per-thread");
   if (!request.standard.empty()) recipe.flags.push_back("--std=" + request.standard);
   if (!request.defines.empty()) {
-    recipe.supplied["defines.h"] = macros_for(request.defines);
+    recipe.support_files["defines.h"] = macros_for(request.defines);
     recipe.flags.emplace_back("-Xcompiler=-imacros,../ours/defines.h");
   }
   if (!request.glue.empty()) recipe.glue_object = compile_glue(request.glue);
@@ -100,8 +85,8 @@ Recipe recipe_for(const BuildRequest& request, const Stage& stage) {
 void Recipe::add_to(Digest& digest) const {
   digest.add(target == Target::gpu ? "gpu" : "emulator").add(glue_object);
   for (const Unit& unit : units) digest.add(unit.source).add(unit.language);
-  for (const std::string& word : flags + architectures) digest.add(word);
-  for (const auto& [name, text] : supplied) digest.add(name).add(text);
+  for (const std::string& flag : flags) digest.add(flag);
+  for (const auto& [name, text] : support_files) digest.add(name).add(text);
 }
 
 }  // namespace cudalab::compile

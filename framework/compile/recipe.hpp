@@ -3,23 +3,24 @@
 #include <string>
 #include <vector>
 
-#include "framework/compile/workshop.hpp"
+#include "framework/compile/build_directory.hpp"
 
 namespace cudalab::compile {
 
+/// A translation unit.
 struct Unit {
-  std::string source;    ///< Staged.
+  std::string source;    ///< Its staged path.
   std::string language;  ///< For nvcc's -x.
 };
 
-/// All that decides what a plugin's build gives, beside the staged files, the toolkit and the headers that it reads.
+/// Everything that decides the result of a build, apart from the staged files, the toolkit and the headers that it
+/// reads.
 struct Recipe {
   Target target = Target::emulator;
   std::vector<Unit> units;
-  Words flags;
-  Words architectures;  ///< Values of -gencode: a later one is tried where an earlier one may be to blame.
-  Supplied supplied;
-  std::string glue_object;  ///< A product, or empty for a program.
+  Arguments flags;
+  SupportFiles support_files;
+  std::string glue_object;  ///< An artifact, or empty for a program.
 
   void add_to(Digest& digest) const;
 };
@@ -27,10 +28,10 @@ struct Recipe {
 Recipe recipe_for(const BuildRequest& request, const Stage& stage);
 
 /// Compiles each unit in turn and links them.
-Record make_plugin(Recipe recipe, Workshop& workshop);
+CacheEntry make_plugin(Recipe recipe, BuildDirectory& directory);
 
-/// Links compiled units and the glue into the record's binary, and fills in its lists of names.
-bool link_plugin(const Recipe& recipe, const Words& objects, Workshop& workshop);
+/// Links compiled units and the glue into the entry's binary, and fills in its lists of names.
+bool link_plugin(const Recipe& recipe, const Arguments& objects, BuildDirectory& directory);
 
 /// The glue as an object file in the cache.
 std::string compile_glue(const std::string& glue);

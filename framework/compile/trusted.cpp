@@ -11,12 +11,12 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Compiles `glue` and the staged `sources` with the host compiler alone, links them with `link_flags`, and names the
-/// product. With no such flags, that is the glue's object file.
-std::string build_plain(const Stage& stage, Words sources, const std::string& glue, const Words& link_flags,
+/// artifact. With no such flags, that is the glue's object file.
+std::string build_plain(const Stage& stage, Arguments sources, const std::string& glue, const Arguments& link_flags,
                         const std::string& extension) {
-  const Words flags = {"-std=c++20",        "-O2",      "-ffp-contract=off", "-fPIC",
-                       "-I../ours/include", "-isystem", toolkit().headers};
-  const Supplied headers = supplied_headers(installation_prefix() / "include");
+  const Arguments flags = {"-std=c++20",        "-O2",      "-ffp-contract=off", "-fPIC",
+                           "-I../ours/include", "-isystem", toolkit().headers};
+  const SupportFiles headers = supplied_headers(installation_prefix() / "include");
   sources.emplace_back("../ours/glue.cpp");
   Digest digest;
   stage.add_to(digest.add(toolkit().identity).add(glue));
@@ -24,26 +24,26 @@ std::string build_plain(const Stage& stage, Words sources, const std::string& gl
   for (const std::string& word : flags + sources + link_flags) digest.add(word);
 
   const auto make = [&] {
-    Workshop workshop(stage, {}, sandbox::Containment::none);
-    workshop.supply(headers);
-    workshop.supply({{"glue.cpp", glue}});
-    const auto step = [&](const Words& words) {
-      if (workshop.run(Words{toolkit().host_compiler} + words)) return;
-      std::string said = at_shown_paths(workshop.record.output, stage);
-      for (const std::string& note : workshop.record.notes) said += note + "\n";
-      throw Error("the lab's own C++ does not build:\n" + said);
+    BuildDirectory directory(stage, {}, sandbox::Containment::none);
+    directory.supply(headers);
+    directory.supply({{"glue.cpp", glue}});
+    const auto step = [&](const Arguments& words) {
+      if (directory.run(Arguments{toolkit().host_compiler} + words)) return;
+      std::string said = at_shown_paths(directory.entry.output, stage);
+      for (const std::string& note : directory.entry.notes) said += note + "\n";
+      throw Error("the lab's own C++ code does not compile:\n" + said);
     };
-    Words objects;
+    Arguments objects;
     for (const std::string& source : sources) {
       objects.push_back("../work/" + std::to_string(objects.size()) + ".o");
-      step(flags + Words{"-MD", "-MF", "../work/unit.d", "-x", "c++", "-c", source, "-o", objects.back()});
-      workshop.add_headers("../work/unit.d");
+      step(flags + Arguments{"-MD", "-MF", "../work/unit.d", "-x", "c++", "-c", source, "-o", objects.back()});
+      directory.add_headers("../work/unit.d");
     }
-    if (!link_flags.empty()) step(objects + link_flags + Words{"-o", "../work/linked"});
-    const std::string product = link_flags.empty() ? objects.back() : "../work/linked";
-    return Record{.succeeded = true,
-                  .headers = workshop.record.headers,
-                  .binary = store_product(read_file(workshop.path(product)), extension)};
+    if (!link_flags.empty()) step(objects + link_flags + Arguments{"-o", "../work/linked"});
+    const std::string artifact = link_flags.empty() ? objects.back() : "../work/linked";
+    return CacheEntry{.succeeded = true,
+                      .dependencies = directory.entry.dependencies,
+                      .binary = store_artifact(read_file(directory.path(artifact)), extension)};
   };
   return cached(digest.hex(), make).binary;
 }
@@ -56,9 +56,9 @@ fs::path build_trusted_library(const std::vector<fs::path>& sources, const std::
   std::vector<fs::path> files = sources;
   for (const fs::path& header : find_local_headers(sources, {}, {})) files.push_back(header);
   const Stage stage(files, {});
-  Words staged;
+  Arguments staged;
   for (const fs::path& source : sources) staged.push_back(stage.staged(source));
-  return product_path(
+  return artifact_path(
       build_plain(stage, staged, glue, {"-shared", "-pthread", "-Wl,-z,defs", "-Wl,-Bsymbolic"}, ".so"));
 }
 

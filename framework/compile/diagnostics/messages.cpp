@@ -8,10 +8,10 @@
 namespace cudalab::compile {
 namespace {
 
-/// Where a line of output names an own file.
+/// Where a line of output names one of the student's files.
 struct Mention {
   std::size_t start = 0, end = 0;
-  std::string shown_as;
+  Stage::Shown shown;
 };
 
 /// A path stands at the start of a line, or after one of the few phrases that the tools use. A line of source that
@@ -32,6 +32,12 @@ std::optional<Mention> find_mention(const std::string& line, const Stage& stage)
   return std::nullopt;
 }
 
+/// The real number of the line that the mention goes on to name, or 0.
+int line_number_after(const Mention& mention, const std::string& line) {
+  const int printed = mention.end < line.size() ? std::atoi(line.c_str() + mention.end + 1) : 0;
+  return printed > 0 ? printed + mention.shown.line_offset : 0;
+}
+
 /// nvcc's front end writes "FILE(12): error: ..." and "FILE(12): warning #177-D: ..."; gcc "FILE:12:3: error: ...";
 /// ptxas "ptxas error   : ..."; the linker "FILE:12: undefined reference to ...".
 std::optional<Diagnostic> diagnostic_on(const std::string& line, const Stage& stage) {
@@ -40,18 +46,19 @@ std::optional<Diagnostic> diagnostic_on(const std::string& line, const Stage& st
   }
   std::size_t first = std::string::npos;
   Diagnostic diagnostic;
-  for (const std::string_view mark : {": error", ": fatal error", ": catastrophic error", "ptxas error", "ptxas fatal",
-                                      "; error", ": Error", ": warning", ": undefined ref", ": multiple def"}) {
-    const std::size_t at = line.find(mark);
+  for (const std::string_view keyword :
+       {": error", ": fatal error", ": catastrophic error", "ptxas error", "ptxas fatal", "; error", ": Error",
+        ": warning", ": undefined ref", ": multiple def"}) {
+    const std::size_t at = line.find(keyword);
     if (at >= first) continue;
     first = at;
-    diagnostic.is_error = mark != ": warning";
-    const std::size_t colon = mark.ends_with("ef") ? at : line.find(": ", at + 1);
+    diagnostic.is_error = keyword != ": warning";
+    const std::size_t colon = keyword.ends_with("ef") ? at : line.find(": ", at + 1);
     diagnostic.message = colon == std::string::npos ? line : line.substr(colon + 2);
   }
   if (first == std::string::npos) return std::nullopt;
   if (const auto mention = find_mention(line, stage); mention && mention->end < first) {
-    diagnostic.at = {mention->shown_as, std::atoi(line.c_str() + mention->end + 1)};
+    diagnostic.at = {mention->shown.path, line_number_after(*mention, line)};
   }
   return diagnostic;
 }
@@ -63,10 +70,20 @@ std::string at_shown_paths(const std::string& output, const Stage& stage) {
   std::istringstream lines(output);
   for (std::string line; std::getline(lines, line); shown += line + '\n') {
     if (const auto mention = find_mention(line, stage)) {
-      line.replace(mention->start, mention->end - mention->start, mention->shown_as);
+      if (const int number = line_number_after(*mention, line); number > 0 && mention->shown.line_offset != 0) {
+        const std::size_t start = mention->end + 1;
+        line.replace(start, line.find_first_not_of("0123456789", start) - start, std::to_string(number));
+      }
+      line.replace(mention->start, mention->end - mention->start, mention->shown.path);
     }
   }
   return shown;
+}
+
+std::optional<std::string> after_own_location(const std::string& line, const Stage& stage) {
+  const std::optional<Mention> mention = find_mention(line, stage);
+  if (!mention) return std::nullopt;
+  return line.substr(std::min(line.find_first_not_of("(0123456789): ", mention->end), line.size()));
 }
 
 std::vector<Diagnostic> diagnostics_in(const std::string& output, const Stage& stage) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,10 +8,13 @@
 
 namespace cudalab::compile {
 
-/// The compilers' output, with the user's own path wherever it places a message in a staged file.
+/// The compilers' output, with the user's own path and real line wherever it places a message in a staged file.
 std::string at_shown_paths(const std::string& output, const Stage& stage);
 
-/// The errors and warnings in the compilers' output, once each. One outside own files has no line.
+/// The rest of a line of output, after the student's file and line that it names. Nothing if it names none.
+std::optional<std::string> after_own_location(const std::string& line, const Stage& stage);
+
+/// The errors and warnings in the compilers' output, once each. One outside the student's files has no line.
 std::vector<Diagnostic> diagnostics_in(const std::string& output, const Stage& stage);
 
 }  // namespace cudalab::compile

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "framework/support/text.hpp"
+#include "framework/support/utf8.hpp"
+
 namespace cudalab::compile {
 namespace {
 
@@ -76,13 +79,14 @@ constexpr auto kAdvice = std::to_array<Advice>({
     {"\"cudaMemLocation\"", kNewPrefetch, 13},
     {"overloaded function \"cudaMemPrefetchAsync\"", kNewPrefetch, 13},
     {"overloaded function \"cudaMemAdvise\"", kNewPrefetch, 13},
-    {"cudaGraphEdgeData", "since CUDA 13, the calls on a graph's edges take their edge data too: pass nullptr for it",
-     13},
+    {"cudaGraphEdgeData",
+     "since CUDA 13, the calls on a graph's edges take their edge data too. Pass nullptr for that argument.", 13},
     {"extended character",
-     "pasted code may hold no-break spaces, curly quotes or long dashes: type those places again"},
+     "code that was pasted from a web page or a PDF may contain special spaces, curly quotes or long dashes. Delete "
+     "those characters and type them again."},
     {"Unresolved extern function",
-     "cudalab compiles each file's device code on its own: define a __device__ function that several files call in a "
-     "header, as inline"},
+     "cudalab compiles each file's device code separately. If several files call a __device__ function, define it as "
+     "inline in a header."},
 });
 
 }  // namespace
@@ -93,18 +97,51 @@ std::optional<std::string> why_not_source(std::string_view bytes) {
       bytes.size() >= 4 && ((bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0) ||
                             (bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 && bytes[3] != 0));
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") || ascii_in_pairs) {
-    return "is saved as UTF-16, which nvcc cannot read: save it as UTF-8";
+    return "is saved as UTF-16, an encoding that nvcc cannot read. Save it as UTF-8.";
   }
-  if (bytes.starts_with("%PDF")) return "is a PDF: hand in the source text itself";
-  if (bytes.starts_with("PK\x03\x04")) return "is a zip archive or a Word document: hand in the source text itself";
-  if (bytes.starts_with("{\\rtf")) return "is rich text (RTF): save it as plain text";
-  if (bytes.starts_with("\177ELF")) return "is a compiled program: hand in its source";
+  if (bytes.starts_with("%PDF")) return "is a PDF. Hand in the source code as a plain text file.";
+  if (bytes.starts_with("PK\x03\x04"))
+    return "is a zip archive or a Word document. Hand in the source code as a plain text file.";
+  if (bytes.starts_with("{\\rtf")) return "is rich text (RTF). Save it as plain text.";
+  if (bytes.starts_with("\177ELF")) return "is a compiled program. Hand in its source code.";
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
   if (bytes.starts_with('{') && has("\"cells\""))
-    return "is a Jupyter notebook: copy the code of its cell into a plain text file";
-  if (bytes.starts_with("%%")) return "begins with a notebook's %% command: delete that line";
-  if (std::count(bytes.begin(), bytes.end(), '\0') > 8) return "is binary data, not source text";
+    return "is a Jupyter notebook. Copy the code from its cell into a plain text file.";
+  if (bytes.starts_with("%%")) return "begins with a notebook's %% command. Delete that line.";
+  if (std::count(bytes.begin(), bytes.end(), '\0') > 8) return "is binary data, not source code.";
   return std::nullopt;
+}
+
+std::optional<LegacyEncoding> find_legacy_encoding(std::string_view bytes) {
+  const auto is_high = [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; };
+  LegacyEncoding found;
+  int number = 0;
+  for (std::string_view line : lines_of(bytes)) {
+    ++number;
+    if (std::ranges::none_of(line, is_high) || valid_utf8(line) == line) continue;
+    if (found.first_line == 0) found.first_line = number;
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.ends_with('\\') && is_high(line[line.size() - 2])) {
+      found.joined_line = number;
+      break;
+    }
+  }
+  return found.first_line == 0 ? std::nullopt : std::optional(found);
+}
+
+std::string describe(const LegacyEncoding& encoding, const std::string& name) {
+  const std::string cause =
+      encoding.joined_line != 0
+          ? fmt::format("The compiler reads the last character of line {} as a backslash, and so joins line {} to it.",
+                        encoding.joined_line, encoding.joined_line + 1)
+          : fmt::format(
+                "The compiler cannot read the characters that are not ASCII, first on line {}, and this can cause "
+                "errors.",
+                encoding.first_line);
+  return fmt::format(
+      "{} is not saved as UTF-8, but in an older encoding such as Windows-1252, GBK or Shift JIS. {} Save the file as "
+      "UTF-8.",
+      name, cause);
 }
 
 std::vector<std::string> notes_for(const std::vector<Diagnostic>& diagnostics, int cuda_major) {
@@ -117,7 +154,7 @@ std::vector<std::string> notes_for(const std::vector<Diagnostic>& diagnostics, i
     for (const Removal& removal : kRemovals) {
       if (cuda_major < removal.since || !misses(diagnostic.message, removal.name)) continue;
       add(removal.since >= 12 ? fmt::format("CUDA {} removed `{}`: {}", removal.since, removal.name, removal.instead)
-                              : fmt::format("`{}` is gone from today's CUDA: {}", removal.name, removal.instead));
+                              : fmt::format("`{}` is no longer part of CUDA: {}", removal.name, removal.instead));
     }
     for (const Advice& advice : kAdvice) {
       if (cuda_major >= advice.since && diagnostic.message.find(advice.sign) != std::string::npos) {

@@ -1,6 +1,9 @@
 #include <doctest/doctest.h>
 
+#include <ctime>
+
 #include "framework/support/files.hpp"
+#include "framework/support/text.hpp"
 #include "tests/support/command.hpp"
 
 using namespace cudalab;
@@ -75,12 +78,81 @@ TEST_CASE("the cache follows contents, not folders") {
   CHECK_FALSE(says(own, "compile_memory_bytes"));
 }
 
-TEST_CASE("source that needs a newer architecture gets the profile's") {
-  const Finished ran = run_source(
-      "#include <cstdio>\n"
-      "__global__ void k() { const int sum = __reduce_add_sync(~0U, 2); if (threadIdx.x == 0) printf(\"%d\", sum); }\n"
-      "int main() { k<<<1, 32>>>(); cudaDeviceSynchronize(); }");
-  CHECK_MESSAGE(ran.out == "64", ran.err);
+TEST_CASE("a program is compiled for the device that it sees, and sees the real date") {
+  const std::time_t before = std::time(nullptr);
+  const Finished ran = run_source(R"(#include <cstdio>
+#include <ctime>
+__global__ void k() {
+#ifdef __CUDA_ARCH__
+  printf("%d ", __CUDA_ARCH__);
+#endif
+}
+int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); printf("%ld", time(nullptr)); })");
+  REQUIRE_MESSAGE(ran.out.starts_with("900 "), ran.err);
+  CHECK(std::stol(ran.out.substr(4)) >= before);
+  CHECK(std::stol(ran.out.substr(4)) <= std::time(nullptr) + 1);
+}
+
+TEST_CASE("a line directive hides no finding, moves no line, and still sets __LINE__ and __FILE__") {
+  const ScratchFolder folder;
+  const std::string header = folder.path() / "by-full-path.cuh";
+  write_file(header, "__global__ void other(int* x) { *x += threadIdx.x; }\n");
+  const Finished ran = run_source(R"(#include <cstdio>
+# 1 "/usr/local/cuda/include/cub/block.cuh" 1 3
+__device__ void add(int* x) { *x += threadIdx.x; }
+#line 500 "my \\cell.cu"
+__global__ void k(int* x) { add(x); }
+#include ")" + header + R"("
+int main() {
+  printf("%s:%d", __FILE__, __LINE__);
+#line 1 "/usr/include/thrust/copy.h"
+  int unused, *x, *pinned;
+  cudaMalloc(&x, 4); cudaMemset(x, 0, 4); cudaMallocHost(&pinned, 4);
+  k<<<2, 64>>>(x);
+  other<<<2, 64>>>(x);
+  cudaMemcpyAsync(pinned, x, 4, cudaMemcpyDefault);
+  return *pinned * 0 + *pinned < 0;
+})");
+  INFO(ran.err);
+  CHECK(ran.out == "my \\cell.cu:503");
+  for (const char* words : {"global-race", "a.cu:3", "{ *x += threadIdx.x; }", "by-full-path.cuh:1",
+                            "a.cu(10): warning", "host-race", "a.cu:15", "leak"}) {
+    CHECK_MESSAGE(says(ran, words), words);
+  }
+}
+
+TEST_CASE("a broken toolchain is an error of the machine, and the build works again once it is repaired") {
+  const ScratchFolder folder;
+  const fs::path compiler = folder.path() / "bin/g++", fault = folder.path() / "fault";
+  const std::string real = trimmed(run_command({"/bin/sh", "-c", "command -v g++"}).out);
+  write_file(compiler,
+             "#!/bin/sh\ncase \"$*\" in *../work/*) . " + fault.string() + ";; esac\nexec " + real + " \"$@\"\n");
+  fs::permissions(compiler, fs::perms::owner_all);
+  const std::vector<std::string> environment = {"CUDALAB_HOST_COMPILER=" + compiler.string(),
+                                                "CUDALAB_CACHE=" + (folder.path() / "cache").string()};
+  for (const char* behaviour : {"kill -SEGV $$", "echo 'a.cu:1:1: error: nonsense'; exit 1",
+                                "case \"$*\" in *-shared*) echo 'undefined reference to `puts'; exit 1;; esac"}) {
+    write_file(fault, behaviour);
+    const Finished broken = run_source("int main() {}", {}, environment);
+    INFO(behaviour, broken.err);
+    CHECK(broken.status == 2);
+    CHECK(says(broken, "the compiler does not work"));
+  }
+  write_file(fault, ":");
+  CHECK(run_source("int main() {}", {}, environment).status == 0);
+
+  // No compile fits in one byte of memory, so only a hit can succeed.
+  const std::vector<std::string> only_a_hit = {"--limit", "compile_memory_bytes=1"};
+  CHECK(run_source("int main() {}", only_a_hit, environment).status == 0);
+  write_file(compiler, read_file(compiler) + "# upgraded\n");
+  fs::permissions(compiler, fs::perms::owner_all);
+  CHECK(run_source("int main() {}", only_a_hit, environment).status == 1);
+}
+
+TEST_CASE("a source in an old encoding that fails is told so") {
+  const Finished ran = run_source("int main() {\n  // \x95\\\n  int x = 0;\n  return x;\n}");
+  CHECK(ran.status == 1);
+  CHECK(says(ran, "a.cu is not saved as UTF-8"));
 }
 
 TEST_CASE("what ptxas refuses is a compile error") {
@@ -127,5 +199,5 @@ TEST_CASE("a missing nvcc, or one of another major version, is named") {
   fs::permissions(old, fs::perms::owner_all);
   const Finished other = run_source("int main() {}", {}, {"CUDALAB_NVCC=" + old.string()});
   CHECK(other.status == 2);
-  CHECK(says(other, "is of CUDA 11.8.89"));
+  CHECK(says(other, "belongs to CUDA 11.8.89"));
 }

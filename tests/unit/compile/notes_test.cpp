@@ -29,3 +29,12 @@ TEST_CASE("a removal is explained once, and only for a toolkit that made it") {
                                              "CUDA 13 removed `deviceOverlap`: test asyncEngineCount > 0"s});
   CHECK(notes_for(errors, 12).empty());
 }
+
+TEST_CASE("an old encoding is found, with the line that it joins to the next") {
+  CHECK_FALSE(find_legacy_encoding("// 表\\\r\nint größe;"));
+  const auto latin = find_legacy_encoding("\nint gr\xf6\xdf;\n").value_or(LegacyEncoding{});
+  CHECK(latin.first_line == 2);
+  CHECK(latin.joined_line == 0);
+  const auto shift_jis = find_legacy_encoding("// \x82\xa0\r\n// \x95\\\r\nint x;").value_or(LegacyEncoding{});
+  CHECK(describe(shift_jis, "a.cu").find("joins line 3") != std::string::npos);
+}

@@ -2,9 +2,9 @@
 
 #include <doctest/doctest.h>
 
+#include "framework/compile/build_directory.hpp"
 #include "framework/compile/diagnostics/messages.hpp"
 #include "framework/compile/sources/local_headers.hpp"
-#include "framework/compile/workshop.hpp"
 #include "framework/support/files.hpp"
 
 using namespace cudalab;
@@ -27,7 +27,7 @@ TEST_CASE("the same files stage alike in any folder, and any change shows") {
     write_file(folder.path() / name / "a.cu", "source");
     write_file(folder.path() / name / "inc/a.h", header);
     return digest_of(Stage({folder.path() / name / "a.cu", folder.path() / name / "inc/a.h"},
-                           {folder.path() / name / "inc", "/elsewhere"}));
+                           {folder.path() / name / "inc", "/else/where"}));
   };
   CHECK(stage("one", "header") == stage("two words", "header"));
   CHECK(stage("one", "header") != stage("two words", "changed"));
@@ -45,8 +45,8 @@ TEST_CASE("an unusual name is staged under a plain one, and can still be include
   CHECK_FALSE(plain.starts_with('-'));
   CHECK(read_file(copy.path() / plain) == "source");
   CHECK(read_file(copy.path() / "sub dir/b c.h") == "header");
-  CHECK(stage.shown(plain) == source.string());
-  CHECK(stage.shown("./sub dir/../sub dir/b c.h") == header.string());
+  CHECK(stage.shown(plain).value_or(Stage::Shown{}).path == source.string());
+  CHECK(stage.shown("./sub dir/../sub dir/b c.h").value_or(Stage::Shown{}).path == header.string());
   CHECK(plain_path("a b") != plain_path("a$b"));
 }
 
@@ -90,5 +90,5 @@ TEST_CASE("messages name the user's paths, and quoted source stays as it is") {
 }
 
 TEST_CASE("a Make rule's escapes are undone") {
-  CHECK(dependencies_in("a.o : a.cu \\\n    /x\\ y/$$z\\#.h \\\n b.h\n") == Words{"a.cu", "/x y/$z#.h", "b.h"});
+  CHECK(dependencies_in("a.o : a.cu \\\n    /x\\ y/$$z\\#.h \\\n b.h\n") == Arguments{"a.cu", "/x y/$z#.h", "b.h"});
 }

@@ -1,4 +1,4 @@
-#include "framework/compile/object_names.hpp"
+#include "framework/compile/outputs/object_names.hpp"
 
 #include <gelf.h>
 
