@@ -3,7 +3,8 @@ add_library(cudalab_confinement STATIC confine.cpp descriptor.cpp orders.cpp sys
 target_link_libraries(cudalab_confinement PRIVATE deps::seccomp cereal::cereal)
 
 cudalab_program(cudalab-warden SOURCE warden/main.cpp FOLDER libexec/cudalab USES cudalab_confinement)
-target_sources(cudalab-warden PRIVATE warden/output_capture.cpp warden/start.cpp warden/usage.cpp)
+file(GLOB dry_run_sources CONFIGURE_DEPENDS warden/dry_run/*.cpp)
+target_sources(cudalab-warden PRIVATE warden/output_capture.cpp warden/start.cpp warden/usage.cpp ${dry_run_sources})
 # It starts for every child, and loading shared libraries would be most of its work.
 include(CheckCXXSourceCompiles)
 set(CMAKE_REQUIRED_LINK_OPTIONS -static-libstdc++ -static-libgcc)
@@ -11,6 +12,6 @@ check_cxx_source_compiles("int main() { throw 0; }" CUDALAB_HAS_STATIC_LIBSTDCXX
 target_link_options(cudalab-warden PRIVATE LINKER:--as-needed
                     "$<$<BOOL:${CUDALAB_HAS_STATIC_LIBSTDCXX}>:${CMAKE_REQUIRED_LINK_OPTIONS}>")
 
-cudalab_library(sandbox SOURCES child.cpp mechanism.cpp reach.cpp scratch.cpp spawn.cpp USES cudalab_support)
+cudalab_library(sandbox SOURCES child.cpp dry_run.cpp mechanism.cpp reach.cpp scratch.cpp spawn.cpp USES cudalab_support)
 target_link_libraries(cudalab_sandbox PUBLIC cudalab_confinement)
 add_dependencies(cudalab_sandbox cudalab-warden)

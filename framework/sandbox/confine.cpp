@@ -19,11 +19,11 @@ constexpr int kAskVersion = 1, kPathBeneath = 1;
 
 constexpr std::uint64_t kExecute = 1 << 0, kWriteFile = 1 << 1, kReadFile = 1 << 2, kListFolder = 1 << 3,
                         kRemoveFolder = 1 << 4, kRemoveFile = 1 << 5, kMakeFolder = 1 << 7, kMakeFile = 1 << 8,
-                        kRefer = 1 << 13, kTruncate = 1 << 14;
+                        kMakePipe = 1 << 10, kMakeLink = 1 << 12, kRefer = 1 << 13, kTruncate = 1 << 14;
 constexpr std::uint64_t kFileRights = kExecute | kWriteFile | kReadFile | kTruncate;
 constexpr std::uint64_t kReadRights = kExecute | kReadFile | kListFolder;
-constexpr std::uint64_t kWriteRights =
-    kReadRights | kWriteFile | kRemoveFolder | kRemoveFile | kMakeFolder | kMakeFile | kRefer | kTruncate;
+constexpr std::uint64_t kWriteRights = kReadRights | kWriteFile | kRemoveFolder | kRemoveFile | kMakeFolder |
+                                       kMakeFile | kMakePipe | kMakeLink | kRefer | kTruncate;
 
 struct [[gnu::packed]] PathRule {
   std::uint64_t rights;
@@ -46,6 +46,8 @@ void allow_path(const Descriptor& ruleset, const std::string& path, std::uint64_
 }  // namespace
 
 bool has_landlock() { return landlock_version() >= 1; }
+
+bool landlock_allows_moving_files() { return landlock_version() >= 2; }
 
 void restrict_files(const std::vector<std::string>& readable, const std::vector<std::string>& writable) {
   const std::uint64_t known = rights_known_to(landlock_version());

@@ -3,10 +3,13 @@
 #include <string>
 #include <vector>
 
-// The kernel's means of confinement, each applied to the calling process for good.
+// The kernel's ways to confine a process. Each applies to the calling process, and cannot be undone.
 namespace cudalab::sandbox {
 
 bool has_landlock();
+
+/// Landlock's first version refuses to move any file to another folder.
+bool landlock_allows_moving_files();
 
 /// Landlock. It also keeps the process from the memory, environment and descriptors of all outside it.
 void restrict_files(const std::vector<std::string>& readable, const std::vector<std::string>& writable);
@@ -18,5 +21,16 @@ struct Allowance {
 
 /// Seccomp. Any call that is not known to be harmless fails with ENOSYS.
 void restrict_system_calls(Allowance allowance);
+
+struct CallTracing {
+  bool streams = false;                   ///< Also trace reads, and writes to standard output and error.
+  std::vector<int> untraced_descriptors;  ///< Reads from these are never traced.
+};
+
+/// Seccomp. Any call that may reach beyond the process and its open files stops the thread for its tracer.
+void trace_system_calls(const CallTracing& tracing);
+
+/// Such as "openat". Empty for a number that is not known.
+std::string system_call_name(int number);
 
 }  // namespace cudalab::sandbox

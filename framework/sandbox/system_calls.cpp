@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <cstdlib>
 #include <initializer_list>
 #include <memory>
 #include <sstream>
@@ -18,13 +19,10 @@
 namespace cudalab::sandbox {
 namespace {
 
-// Calls that reach only the process itself, or files that it may open anyway. Left out on purpose are those that
-// change a file's mode, owner, times or attributes, which Landlock does not guard, and those that make links.
-constexpr const char* kHarmlessCalls =
-    "read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2 dup3 pipe pipe2 "
-    "stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents64 "
-    "getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 creat ftruncate umask "
-    "fsync fdatasync fadvise64 sendfile copy_file_range memfd_create eventfd2 "
+// Calls that reach only the process itself and the files that it has open.
+constexpr const char* kCallsOnOwnState =
+    "pread64 pwrite64 preadv pwritev lseek close close_range dup dup2 dup3 pipe pipe2 fstat fstatfs getdents64 fchdir "
+    "ftruncate umask fsync fdatasync fadvise64 sendfile copy_file_range memfd_create eventfd2 "
     "poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait "
     "sendto recvfrom sendmsg recvmsg shutdown getsockopt setsockopt getsockname "
     "brk mmap munmap mremap mprotect madvise msync mincore mlock munlock membarrier "
@@ -36,8 +34,23 @@ constexpr const char* kHarmlessCalls =
     "timer_delete timerfd_create timerfd_settime timerfd_gettime "
     "clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times "
     "getpid getppid gettid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups capget "
-    "getrlimit getrusage sysinfo uname getrandom execve wait4 waitid exit exit_group "
+    "getrlimit getrusage sysinfo uname getrandom wait4 waitid exit exit_group "
     "seccomp landlock_create_ruleset landlock_add_rule landlock_restrict_self";
+
+constexpr const char* kStreamCalls = "read readv write writev";
+
+// Calls on paths that the sandbox's mechanism guards. Left out on purpose are those that change a file's mode, owner,
+// times or attributes, which Landlock does not guard, and those that make links.
+constexpr const char* kGuardedPathCalls =
+    "stat lstat newfstatat statx statfs access faccessat faccessat2 readlink readlinkat getcwd chdir mkdir mkdirat "
+    "rmdir unlink unlinkat rename renameat renameat2 creat execve";
+
+// Calls that a submission may not make, but that leave nothing behind when the user's own program makes them.
+constexpr const char* kCallsWithoutLastingEffect =
+    "fork vfork fcntl flock fallocate sync syncfs sync_file_range readahead getdents fgetxattr flistxattr socketpair "
+    "getpeername epoll_create epoll_pwait2 eventfd signalfd setpgid getpgid setsid getsid prctl prlimit64 setrlimit "
+    "personality sched_setaffinity sched_setscheduler sched_setparam sched_getattr setpriority get_robust_list "
+    "mlock2 mlockall munlockall pkey_alloc pkey_free pkey_mprotect setuid setgid setreuid setregid setresuid setresgid";
 
 constexpr std::uint64_t kNewNamespaces =
     CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNET;
@@ -49,6 +62,10 @@ scmp_arg_cmp argument_is(unsigned index, std::uint64_t value, std::uint64_t mask
 
 class Filter {
  public:
+  explicit Filter(std::uint32_t default_action) : context_(seccomp_init(default_action), seccomp_release) {
+    if (!context_) check(-EINVAL);
+  }
+
   void allow(const std::string& name, std::initializer_list<scmp_arg_cmp> conditions = {}) {
     const int number = seccomp_syscall_resolve_name(name.c_str());
     if (number < 0) return;  // Not a call of this architecture.
@@ -75,8 +92,7 @@ class Filter {
     checked(result, "filter system calls");
   }
 
-  // ENOSYS, unlike EPERM, makes the C library fall back from a new call to an older one.
-  std::unique_ptr<void, void (*)(void*)> context_{seccomp_init(SCMP_ACT_ERRNO(ENOSYS)), seccomp_release};
+  std::unique_ptr<void, void (*)(void*)> context_;
 };
 
 /// Before its third version, Landlock lets O_RDONLY | O_TRUNC empty any readable file.
@@ -109,8 +125,9 @@ void allow_acting_on_itself(Filter& filter) {
 }  // namespace
 
 void restrict_system_calls(Allowance allowance) {
-  Filter filter;
-  filter.allow_all(kHarmlessCalls);
+  // ENOSYS, unlike EPERM, makes the C library fall back from a new call to an older one.
+  Filter filter(SCMP_ACT_ERRNO(ENOSYS));
+  for (const char* calls : {kCallsOnOwnState, kStreamCalls, kGuardedPathCalls}) filter.allow_all(calls);
   allow_opening(filter, "open", 1);
   allow_opening(filter, "openat", 2);
   allow_harmless_commands(filter);
@@ -129,6 +146,27 @@ void restrict_system_calls(Allowance allowance) {
     filter.allow_all("bind listen connect accept accept4");
   }
   filter.load();
+}
+
+void trace_system_calls(const CallTracing& tracing) {
+  Filter filter(SCMP_ACT_TRACE(0));
+  for (const char* calls : {kCallsOnOwnState, kCallsWithoutLastingEffect}) filter.allow_all(calls);
+  filter.allow("clone", {argument_is(0, 0, kNewNamespaces)});
+  filter.allow("socket", {argument_is(0, AF_UNIX), argument_is(1, SOCK_STREAM, 0xf)});  // Harmless until connected.
+  filter.allow_values("ioctl", 1, {TCGETS, TIOCGWINSZ, TIOCGPGRP, FIONREAD, FIONBIO, FIOCLEX});
+  if (tracing.streams) {
+    for (const char* name : {"write", "writev"}) filter.allow(name, {{0, SCMP_CMP_GT, STDERR_FILENO, 0}});
+    for (const int descriptor : tracing.untraced_descriptors) filter.allow("read", {argument_is(0, descriptor)});
+  } else {
+    filter.allow_all(kStreamCalls);
+  }
+  filter.load();
+}
+
+std::string system_call_name(int number) {
+  const std::unique_ptr<char, decltype(&std::free)> name(seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number),
+                                                         &std::free);
+  return name ? name.get() : "";
 }
 
 }  // namespace cudalab::sandbox

@@ -11,6 +11,8 @@
 #include <cstdio>
 #include <optional>
 
+#include "framework/sandbox/dry_run_files.hpp"
+#include "framework/sandbox/warden/dry_run/tracer.hpp"
 #include "framework/sandbox/warden/output_capture.hpp"
 #include "framework/sandbox/warden/start.hpp"
 #include "framework/sandbox/warden/usage.hpp"
@@ -163,6 +165,8 @@ int main(int argc, char** argv) try {
   using namespace cudalab::sandbox;
   if (argc == 3 && argv[1] == kSweepJob) {
     sweep(argv[2]);
+  } else if (argc > 4 && argv[1] == kDryRunJob) {
+    trace_dry_run(argv[2], argv[3] == kOutputShown, argv + 4);
   } else if (argc != 2) {
     throw std::invalid_argument("only cudalab starts this program");
   } else if (argv[1] != kProbeJob) {

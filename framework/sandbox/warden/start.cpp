@@ -1,5 +1,6 @@
 #include "framework/sandbox/warden/start.hpp"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
 #include <sys/personality.h>
@@ -16,6 +17,14 @@
 
 namespace cudalab::sandbox {
 namespace {
+
+std::vector<int> descriptors_above_streams() {
+  std::vector<int> numbers;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    if (const int number = std::stoi(entry.path().filename()); number > STDERR_FILENO) numbers.push_back(number);
+  }
+  return numbers;
+}
 
 void lower_limit(int resource, rlim_t most) {
   rlimit limit{};
@@ -68,13 +77,15 @@ void become_other_user(const Orders& orders) {
 
 }  // namespace
 
+std::vector<int> inheritable_descriptors() {
+  std::vector<int> numbers = descriptors_above_streams();
+  std::erase_if(numbers, [](int number) { return fcntl(number, F_GETFD) != 0; });
+  return numbers;
+}
+
 void close_all_but(const std::vector<int>& kept) {
-  std::vector<int> open;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
-    open.push_back(std::stoi(entry.path().filename()));
-  }
-  for (const int number : open) {
-    if (number > STDERR_FILENO && std::find(kept.begin(), kept.end(), number) == kept.end()) close(number);
+  for (const int number : descriptors_above_streams()) {
+    if (std::find(kept.begin(), kept.end(), number) == kept.end()) close(number);
   }
 }
 
