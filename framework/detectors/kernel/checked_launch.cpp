@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "framework/detectors/kernel/launch_listener.hpp"
-#include "framework/detectors/kernel/messages/explain.hpp"
+#include "framework/detectors/kernel/messages/launch_findings.hpp"
 #include "framework/ptx/execution.hpp"
 
 namespace cudalab::detectors {
@@ -65,7 +65,7 @@ struct CheckedLaunch::State {
     return footprints;
   }
 
-  Scene scene(const KernelRecord& kernel) const {
+  DiagnosticContext context(const KernelRecord& kernel) const {
     std::vector<SourceLine> barriers;
     for (const LineCounters& line : kernel.lines) {
       if (line.counters[Counter::barriers] > 0) barriers.push_back(line.at);
@@ -105,7 +105,7 @@ LaunchReport CheckedLaunch::finish() {
   std::optional<ptx::Site> spinning_at;
   if (state_->progress == ptx::Progress::blocked) spinning_at = state_->execution.spinning_at();
   LaunchReport report{state_->record(), state_->accesses()};
-  report.findings = explain(state_->listener.evidence(), state_->scene(report.kernel), spinning_at);
+  report.findings = launch_findings(state_->listener.evidence(), state_->context(report.kernel), spinning_at);
   return report;
 }
 

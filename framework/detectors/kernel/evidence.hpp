@@ -9,13 +9,13 @@
 
 namespace cudalab::detectors {
 
-/// What went wrong in a launch, as yet without words.
+/// What went wrong in a launch, as plain data. messages/ turns it into findings.
 struct Evidence {
   RaceLog races;
   std::vector<ptx::Fault> faults;
-  /// Plain loads whose threads went on to swap, or take the minimum or maximum of, what they read. Such a load only
-  /// guesses the value for the atomic, so other atomics do not race with it.
-  std::set<ptx::Site> peeks;
+  /// Plain loads that are followed by an atomicCAS, atomicMin or atomicMax of the same element in the same thread. The
+  /// atomic checks the value again, so such a load is only a guess and does not race with other atomics.
+  std::set<ptx::Site> guess_loads;
   /// By warp: the threads that, in some block, had ended when the others passed a barrier.
   std::array<LaneMask, kWarpSize> missed_a_barrier{};
   bool has_flags = false;   ///< Some thread polled, or used the result of an atomic.

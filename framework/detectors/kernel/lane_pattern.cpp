@@ -82,7 +82,7 @@ unsigned LanePattern::count_sectors(unsigned start) const {
 
 unsigned LanePattern::count_conflicts(unsigned start) const {
   // The banks serve 128 bytes a pass, so 8-byte requests go by half-warps and 16-byte ones by quarters. Lanes are
-  // aligned to their width, so two that meet in any bank meet in their first.
+  // aligned to their width, so two lanes that share any bank also share their first bank.
   const unsigned phase_lanes = kWarpSize * kBankBytes / std::max(width_, kBankBytes);
   unsigned conflicts = 0;
   for (unsigned first = 0; first < kWarpSize; first += phase_lanes) {

@@ -9,8 +9,8 @@
 
 namespace cudalab::detectors {
 
-/// How the lanes of a request lie relative to its first. An instruction nearly always repeats its last pattern at
-/// another address, so each keeps one, and what follows from it is worked out once.
+/// The addresses of a request's lanes, relative to its first lane. An instruction nearly always repeats its last
+/// pattern at another address. So each instruction keeps one, and its sectors and bank conflicts are computed once.
 class LanePattern {
  public:
   /// The lanes on one address.

@@ -18,15 +18,17 @@ AccessMode mode_of(const ptx::WarpAccess& access) {
   return synchronises ? AccessMode::atomic_read : AccessMode::read;
 }
 
-Manner strong_manner(const Request& request, const BlockOrder& order) {
+Atomicity strong_atomicity(const MemoryRequest& request, const BlockClocks& clocks) {
   const ptx::WarpAccess& access = request.access;
   if (access.ordering != ptx::Ordering::volatile_access || access.kind == ptx::AccessKind::atomic) {
-    return access.scope == ptx::Scope::block ? Manner::block_atomic : Manner::atomic;
+    return access.scope == ptx::Scope::block ? Atomicity::block_atomic : Atomicity::atomic;
   }
   // A whole warp that looks at one global word, as in `if (*found) return`, polls it too, if only once.
-  const bool glances = !is_shared(request.place) && several_lanes(access.lanes) && request.pattern.groups().size() == 1;
-  const bool flag = access.kind == ptx::AccessKind::load ? access.polls || glances : order.has_fenced(access.warp.warp);
-  return flag ? Manner::volatile_flag : Manner::volatile_data;
+  const bool glances =
+      !is_shared(request.address) && several_lanes(access.lanes) && request.pattern.groups().size() == 1;
+  const bool flag =
+      access.kind == ptx::AccessKind::load ? access.polls || glances : clocks.has_fenced(access.warp.warp);
+  return flag ? Atomicity::volatile_flag : Atomicity::volatile_data;
 }
 
 }  // namespace
@@ -42,7 +44,7 @@ LaunchListener::LaunchListener(std::uint32_t block_threads, ShadowPool& pool)
 
 void LaunchListener::block_started(std::uint64_t block, std::uint32_t slot) {
   while (blocks_.size() <= slot) blocks_.push_back(std::make_unique<Block>(block_threads_, pool_));
-  blocks_[slot]->order.start(block);
+  blocks_[slot]->clocks.start(block);
 }
 
 void LaunchListener::block_finished(std::uint32_t slot) { blocks_[slot]->forget_accesses(); }
@@ -63,6 +65,7 @@ LaunchListener::SiteState& LaunchListener::switch_state(const ptx::WarpAccess& a
   }
   state.allocation = access.allocation;
   state.traffic = traffic;
+  state.footprint = footprint_bit(traffic->mode);
   state.start = traffic->buffer ? start_of(*traffic->buffer) : 0;
   return state;
 }
@@ -77,59 +80,63 @@ void LaunchListener::accessed(const ptx::WarpAccess& access) {
 
   Block& block = *blocks_[access.warp.slot];
   const bool loads = access.kind == ptx::AccessKind::load;
-  const Actor actor{access.site, block.order.block(), block.order.now(), static_cast<std::uint8_t>(access.warp.warp),
-                    access.kind};
-  Request request{access, site.pattern, site.start + base, actor, site.traffic->mode, clocks_in_use_};
+  const AccessRecord record{access.site, block.clocks.block(), block.clocks.now(),
+                            static_cast<std::uint8_t>(access.warp.warp), access.kind};
+  MemoryRequest request{access, site.pattern, site.start + base, record, site.footprint, clocks_in_use_};
   if (loads && !is_strong(access))
-    last_loads_[(request.place >> kOffsetBits) % last_loads_.size()] = {actor, request.place};
+    last_loads_[(request.address >> kOffsetBits) % last_loads_.size()] = {record, request.address};
   if (access.space == ptx::Space::shared) {
     if (loads) {
-      counters[Counter::shared_exchanges] += block.authors.exchanges(access, site.pattern, base);
+      counters[Counter::shared_exchanges] += block.writers.exchanges(access, site.pattern, base);
     } else {
-      block.authors.wrote(access, site.pattern, base);
+      block.writers.wrote(access, site.pattern, base);
     }
     if (defer(block, site, request)) return;
   }
-  if (is_strong(access)) synchronise(request, block.order);
+  if (is_strong(access)) synchronise(request, block.clocks);
   Shadow& shadow = access.space == ptx::Space::shared ? block.shared : global_;
-  busiest_address_ = std::max(busiest_address_, inspect(request, shadow, block.order, evidence_.races));
+  busiest_address_ = std::max(busiest_address_, check_for_races(request, shadow, block.clocks, evidence_.races));
 }
 
 void LaunchListener::change_pattern(SiteState& site, const ptx::WarpAccess& access, std::uint64_t base) {
   if (site.has_deferred) {
-    // Its waiting loads are of the old pattern.
-    for (const std::unique_ptr<Block>& block : blocks_) catch_up(*block);
+    // The deferred loads need the old pattern, so check them before it is replaced.
+    for (const std::unique_ptr<Block>& block : blocks_) check_deferred(*block);
     site.has_deferred = site.defers = false;
   }
   site.pattern.analyse(access, base);
 }
 
-inline bool LaunchListener::defer(Block& block, SiteState& site, const Request& request) {
+inline bool LaunchListener::defer(Block& block, SiteState& site, const MemoryRequest& request) {
   constexpr std::size_t kMostDeferred = 1 << 14;
-  if (request.actor.kind != ptx::AccessKind::load || is_strong(request.access) ||
+  if (request.record.kind != ptx::AccessKind::load || is_strong(request.access) ||
       block.deferred.size() == kMostDeferred) {
-    catch_up(block);
+    check_deferred(block);
     block.only_loads = false;
   }
   if (!block.only_loads || !site.defers) return false;
-  block.deferred.push_back({request.actor, request.place, request.access.used_bytes});
+  block.deferred.push_back({request.record, request.address, request.access.used_bytes});
   return site.has_deferred = true;
 }
 
-void LaunchListener::catch_up(Block& block) {
+void LaunchListener::check_deferred(Block& block) {
   for (const DeferredLoad& load : block.deferred) {
-    SiteState& site = *sites_[load.actor.site];
+    SiteState& site = *sites_[load.record.site];
     site.defers = false;
     const ptx::WarpAccess access{.width = site.pattern.width(), .used_bytes = load.used_bytes};
-    inspect({access, site.pattern, load.place, load.actor, AccessMode::read, clocks_in_use_}, block.shared, block.order,
-            evidence_.races);
+    check_for_races({.access = access,
+                     .pattern = site.pattern,
+                     .address = load.address,
+                     .record = load.record,
+                     .clocks_in_use = clocks_in_use_},
+                    block.shared, block.clocks, evidence_.races);
   }
   block.deferred.clear();
 }
 
 // A write needs a fence before it to release, but any atomic or volatile read acquires: the programming guide's own
 // last-block sum has no fence on the reading side.
-void LaunchListener::synchronise(Request& request, BlockOrder& order) {
+void LaunchListener::synchronise(MemoryRequest& request, BlockClocks& clocks) {
   using ptx::Ordering;
   const ptx::WarpAccess& access = request.access;
   const bool writes = access.kind != ptx::AccessKind::load;
@@ -139,55 +146,57 @@ void LaunchListener::synchronise(Request& request, BlockOrder& order) {
   }
   if (access.ordering == Ordering::acquire && access.scope != ptx::Scope::block) fenced_beyond_block_ = true;
   request.clocks_in_use = clocks_in_use_;
-  request.actor.time = order.now();
-  request.actor.manner = strong_manner(request, order);
-  request.actor.counts = access.counts;
+  request.record.time = clocks.now();
+  request.record.atomicity = strong_atomicity(request, clocks);
+  request.record.counts = access.counts;
 
-  if (access.kind == ptx::AccessKind::atomic && !access.counts) note_peek(request);
+  if (access.kind == ptx::AccessKind::atomic && !access.counts) note_guess(request);
   if (access.polls || access.result_used) evidence_.has_flags = true;
   if (!clocks_in_use_) return;
 
-  const bool stays_in_block = is_shared(request.place) || request.actor.manner == Manner::block_atomic;
-  Channels* const device = stays_in_block ? nullptr : &channels_;
+  const bool stays_in_block = is_shared(request.address) || request.record.atomicity == Atomicity::block_atomic;
+  ReleaseClocks* const device = stays_in_block ? nullptr : &release_clocks_;
   for (const LanePattern::Group& group : request.pattern.groups()) {
-    if (writes) order.release(access.warp.warp, request.place + group.distance, device);
-    if (reads) order.acquire(access.warp.warp, request.place + group.distance, device);
+    if (writes) clocks.release(access.warp.warp, request.address + group.distance, device);
+    if (reads) clocks.acquire(access.warp.warp, request.address + group.distance, device);
   }
 }
 
-void LaunchListener::note_peek(const Request& request) {
-  const LastLoad& load = last_loads_[(request.place >> kOffsetBits) % last_loads_.size()];
-  const Actor& actor = request.actor;
-  if (load.actor.block != actor.block || load.actor.warp != actor.warp || load.actor.time != actor.time) return;
-  if (load.actor.site >= sites_.size() || sites_[load.actor.site] == nullptr) return;
-  const auto groups = sites_[load.actor.site]->pattern.groups();
-  const auto same_place = [&](const LanePattern::Group& group) { return load.place + group.distance == request.place; };
-  if (std::any_of(groups.begin(), groups.end(), same_place)) evidence_.peeks.insert(load.actor.site);
+void LaunchListener::note_guess(const MemoryRequest& request) {
+  const LastLoad& load = last_loads_[(request.address >> kOffsetBits) % last_loads_.size()];
+  const AccessRecord& record = request.record;
+  if (load.record.block != record.block || load.record.warp != record.warp || load.record.time != record.time) return;
+  if (load.record.site >= sites_.size() || sites_[load.record.site] == nullptr) return;
+  const auto groups = sites_[load.record.site]->pattern.groups();
+  const auto same_address = [&](const LanePattern::Group& group) {
+    return load.address + group.distance == request.address;
+  };
+  if (std::any_of(groups.begin(), groups.end(), same_address)) evidence_.guess_loads.insert(load.record.site);
 }
 
 void LaunchListener::barrier_passed(std::uint32_t slot, std::span<const LaneMask> threads, bool everyone) {
   Block& block = *blocks_[slot];
   if (everyone) {
     for (std::size_t warp = 0; warp < threads.size(); ++warp) evidence_.missed_a_barrier[warp] |= ~threads[warp];
-    block.order.full_barrier();
+    block.clocks.full_barrier();
     block.forget_accesses();
   } else {
-    catch_up(block);
+    check_deferred(block);
     clocks_in_use_ = true;
-    block.order.partial_barrier(threads);
+    block.clocks.partial_barrier(threads);
   }
 }
 
 void LaunchListener::warp_synced(const ptx::WarpId& warp, LaneMask lanes) {
-  catch_up(*blocks_[warp.slot]);
-  blocks_[warp.slot]->order.sync_warp(warp.warp, lanes);
+  check_deferred(*blocks_[warp.slot]);
+  blocks_[warp.slot]->clocks.sync_warp(warp.warp, lanes);
 }
 
 void LaunchListener::fenced(const ptx::WarpId& warp, LaneMask lanes, ptx::Scope scope) {
-  catch_up(*blocks_[warp.slot]);
+  check_deferred(*blocks_[warp.slot]);
   clocks_in_use_ = true;
   fenced_beyond_block_ |= scope != ptx::Scope::block;
-  blocks_[warp.slot]->order.fence(warp.warp, lanes, scope);
+  blocks_[warp.slot]->clocks.fence(warp.warp, lanes, scope);
 }
 
 void LaunchListener::faulted(const ptx::Fault& fault) { evidence_.faults.push_back(fault); }

@@ -8,9 +8,10 @@
 #include <optional>
 #include <vector>
 
+#include "framework/detectors/kernel/counters/shared_writers.hpp"
 #include "framework/detectors/kernel/evidence.hpp"
-#include "framework/detectors/kernel/races/inspection.hpp"
-#include "framework/detectors/kernel/races/shared_authors.hpp"
+#include "framework/detectors/kernel/footprint.hpp"
+#include "framework/detectors/kernel/races/race_check.hpp"
 #include "framework/ptx/observer.hpp"
 
 namespace cudalab::detectors {
@@ -23,7 +24,7 @@ struct Traffic {
   Counters counters;
 };
 
-/// Hears a launch, and keeps its races, faults, footprints and memory counters.
+/// Observes a launch, and keeps its races, faults, footprints and memory counters.
 class LaunchListener final : public ptx::Observer {
  public:
   LaunchListener(std::uint32_t block_threads, ShadowPool& pool);
@@ -39,24 +40,25 @@ class LaunchListener final : public ptx::Observer {
   const Evidence& evidence();
   /// In the order of first use.
   const std::deque<Traffic>& traffic() const { return traffic_; }
-  std::vector<Access> footprints() const { return global_.footprints(); }
+  std::vector<Access> footprints() const { return footprint_of(global_); }
   std::uint64_t busiest_address() const { return busiest_address_; }
   bool fenced_beyond_block() const { return fenced_beyond_block_; }
 
  private:
   struct DeferredLoad {
-    Actor actor;
-    Place place = 0;
+    AccessRecord record;
+    ShadowAddress address = 0;
     std::uint32_t used_bytes = 0;
   };
 
   struct Block {
-    Block(std::uint32_t threads, ShadowPool& pool) : order(threads), shared(pool) {}
+    Block(std::uint32_t threads, ShadowPool& pool) : clocks(threads), shared(pool) {}
 
-    BlockOrder order;
+    BlockClocks clocks;
     Shadow shared;
-    SharedAuthors authors;
-    /// Between two barriers, a tile is mostly only read. Until something else happens, its loads just wait here.
+    SharedWriters writers;
+    /// Loads of shared memory since the last barrier, which are not in the shadow yet. Loads cannot race with each
+    /// other, so they are checked only if a write or a fence comes before the next barrier. Usually none does.
     std::vector<DeferredLoad> deferred;
     bool only_loads = true;
 
@@ -66,30 +68,31 @@ class LaunchListener final : public ptx::Observer {
   struct SiteState {
     const memory::Allocation* allocation = nullptr;
     Traffic* traffic = nullptr;  ///< For that allocation.
-    Place start = 0;
-    bool defers = true;  ///< Deferring its loads has not yet been in vain.
+    ShadowAddress start = 0;
+    FootprintBits footprint{};
+    bool defers = true;  ///< False once its deferred loads had to be checked after all.
     bool has_deferred = false;
     LanePattern pattern;
     std::map<const memory::Allocation*, Traffic*> all_traffic;
   };
 
   struct LastLoad {
-    Actor actor;
-    Place place = 0;
+    AccessRecord record;
+    ShadowAddress address = 0;
   };
 
   SiteState& state_of(const ptx::WarpAccess& access);
   SiteState& switch_state(const ptx::WarpAccess& access);
   void change_pattern(SiteState& site, const ptx::WarpAccess& access, std::uint64_t base);
-  bool defer(Block& block, SiteState& site, const Request& request);
-  void catch_up(Block& block);
-  void synchronise(Request& request, BlockOrder& order);
-  void note_peek(const Request& request);
+  bool defer(Block& block, SiteState& site, const MemoryRequest& request);
+  void check_deferred(Block& block);
+  void synchronise(MemoryRequest& request, BlockClocks& clocks);
+  void note_guess(const MemoryRequest& request);
 
   std::uint32_t block_threads_;
   ShadowPool& pool_;
   Shadow global_;
-  Channels channels_;
+  ReleaseClocks release_clocks_;
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<std::unique_ptr<SiteState>> sites_;
   std::deque<Traffic> traffic_;

@@ -64,9 +64,9 @@ TEST_CASE("each faulty kernel gives one finding, at exactly its marked lines") {
   CHECK(run.finished.out == std::to_string(run.report["findings"].size()) + " kernels\n");
 }
 
-TEST_CASE("mended kernels and correct idioms give none") {
+TEST_CASE("fixed kernels and correct idioms give none") {
   for (const char* program : {"twins.cu", "idioms.cu"}) {
-    const CheckedRun run = run_checked(kPrograms / program, "mended");
+    const CheckedRun run = run_checked(kPrograms / program, "fixed");
     INFO(run.finished.err);
     CHECK(run.finished.status == 0);
     CHECK(run.report["findings"].empty());

@@ -7,59 +7,79 @@
 #include <vector>
 
 #include "framework/detectors/kernel/lane_sets.hpp"
-#include "framework/detectors/kernel/races/actor.hpp"
-#include "framework/trace/operation.hpp"
+#include "framework/detectors/kernel/races/access_record.hpp"
 
+// The shadow state of the race detector, which is a happens-before detector in the style of FastTrack.
+//
+// Memory is divided into cells. For each cell, the shadow keeps the epoch (which thread, at which logical time) of the
+// last write, of up to two reads and of up to two atomics. A new access is compared with these epochs in
+// race_check.cpp, and BlockClocks says whether each one happens before it. The launch has one Shadow for global memory,
+// and each running block has one for its shared memory.
+//
+// Invariants:
+// - All bytes of a cell have the same history. A page starts with cells of 16 bytes, and splits them when a narrower or
+//   less aligned access comes. So races are exact to the byte.
+// - An epoch below floor() means "no access". Raising the floor empties the whole shadow in constant time, which is
+//   what a block's barrier does to its shared memory.
+// - Every other epoch is the index of an AccessRecord and a lane. Records that no epoch uses are garbage collected, so
+//   the shadow's size depends on the bytes touched, and not on how long the kernel runs.
+// - Of the reads of a cell that are not ordered with each other, the two that are furthest apart are kept: different
+//   blocks rather than different warps, and different warps rather than different lanes. A barrier orders a whole warp
+//   or a whole block, so a write that is ordered after these two is ordered after all. Only fences, named barriers and
+//   __syncwarp with a partial mask can make this miss a race, and it never causes a false one. Atomics are kept in the
+//   same way.
 namespace cudalab::detectors {
 
-/// One thread's access: the number of its Actor times 32, plus its lane. Below Shadow::floor() it stands for nothing.
-using Stamp = std::uint32_t;
-/// Set on a second reader so far from the first that no write can be ordered after both without a fence.
-inline constexpr Stamp kFarApart = Stamp{1} << 31;
+/// One thread's access: the floor, plus the index of its AccessRecord times 32, plus its lane.
+using Epoch = std::uint32_t;
+/// Set on a second reader that is as far from the first as it can be. Later reads then have nothing to add.
+inline constexpr Epoch kFarApart = Epoch{1} << 31;
 
 inline constexpr unsigned kPageBits = 12;
 inline constexpr std::uint64_t kPageBytes = std::uint64_t{1} << kPageBits;
 inline constexpr unsigned kWidestCellBits = 4;
 
-/// What a page remembers of each cell. A plane takes memory only once it is used.
-enum Plane : std::uint8_t {
-  kWriter,
-  kTwin,  ///< The latest thread that stored the writer's value too.
-  kReader,
-  kSecondReader,
-  kAtomic,
-  kSecondAtomic,
-  kTally,  ///< No stamp, but the count of atomics.
-  kPlaneCount,
-};
+/// The ways in which a cell was accessed, with one bit for each entry of the table in footprint.cpp. It is not a plain
+/// byte, because the compiler would assume that a store to it changes anything else in the hot loops.
+enum class FootprintBits : std::uint8_t {};
 
-/// A bit for each AccessMode. Not a plain byte, whose stores would alias everything in the hot loops.
-enum class Modes : std::uint8_t {};
-
-constexpr Modes with(Modes modes, AccessMode mode) {
-  return static_cast<Modes>(static_cast<unsigned>(modes) | 1U << static_cast<unsigned>(mode));
+constexpr FootprintBits operator|(FootprintBits a, FootprintBits b) {
+  return static_cast<FootprintBits>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
 }
 
-/// The shadow of 4096 bytes. Its cells are as wide as the narrowest access so far, from 16 bytes down to 1.
+/// The shadow of 4096 bytes. A "plane" holds one value for each cell, and is empty until it is first written.
 struct ShadowPage {
   unsigned cell_bits = kWidestCellBits;
-  std::array<Stamp*, kPlaneCount> planes{};  ///< Into `storage`, or null.
-  std::vector<Modes> modes;                  ///< In global memory only.
-  std::array<std::vector<Stamp>, kPlaneCount> storage;
+  std::vector<Epoch> writer;
+  std::vector<Epoch> same_value_writer;  ///< The latest other thread that stored the value that `writer` stored.
+  std::vector<Epoch> reader, second_reader;
+  std::vector<Epoch> atomic, second_atomic;
+  std::vector<std::uint32_t> atomic_count;
+  std::vector<FootprintBits> footprint;  ///< In global memory only.
 
   std::size_t cell_count() const { return kPageBytes >> cell_bits; }
-  std::size_t cell_of(Place place) const { return (place % kPageBytes) >> cell_bits; }
+  std::size_t cell_of(ShadowAddress address) const { return (address % kPageBytes) >> cell_bits; }
 };
 
-/// Shadow memory that the launches of one run take over from each other, so that they seldom touch fresh pages.
+using Plane = std::vector<Epoch> ShadowPage::*;
+inline constexpr Plane kWriter = &ShadowPage::writer;
+inline constexpr Plane kSameValueWriter = &ShadowPage::same_value_writer;
+inline constexpr Plane kReader = &ShadowPage::reader;
+inline constexpr Plane kSecondReader = &ShadowPage::second_reader;
+inline constexpr Plane kAtomic = &ShadowPage::atomic;
+inline constexpr Plane kSecondAtomic = &ShadowPage::second_atomic;
+inline constexpr Plane kAtomicCount = &ShadowPage::atomic_count;
+inline constexpr std::array kEpochPlanes{kWriter, kSameValueWriter, kReader, kSecondReader, kAtomic, kSecondAtomic};
+
+/// Planes that one launch leaves for the next. Reusing them is much faster than getting new pages from the system.
 class ShadowPool {
  public:
   /// A plane of zeros.
-  std::vector<Stamp> take(unsigned cell_bits);
-  void give_back(unsigned cell_bits, std::vector<Stamp> plane);
+  std::vector<Epoch> take(unsigned cell_bits);
+  void give_back(unsigned cell_bits, std::vector<Epoch> plane);
 
  private:
-  std::array<std::vector<std::vector<Stamp>>, kWidestCellBits + 1> spare_;
+  std::array<std::vector<std::vector<Epoch>>, kWidestCellBits + 1> spare_;
 };
 
 /// Who last touched each byte of a launch's global memory, or of one block's shared memory.
@@ -70,37 +90,37 @@ class Shadow {
   Shadow& operator=(const Shadow&) = delete;
   ~Shadow();
 
-  /// The page that holds `place`, with cells no wider than 2^cell_bits bytes.
-  ShadowPage& page(Place place, unsigned cell_bits) {
-    const std::uint64_t number = place >> kPageBits;
+  /// The page that holds `address`, with cells no wider than 2^cell_bits bytes.
+  ShadowPage& page(ShadowAddress address, unsigned cell_bits) {
+    const std::uint64_t number = address >> kPageBits;
     const Recent& recent = recent_pages_[slot_of(number)];
     const bool ready = recent.page != nullptr && recent.number == number && recent.page->cell_bits <= cell_bits;
-    return ready ? *recent.page : find_page(place, cell_bits);
+    return ready ? *recent.page : find_page(address, cell_bits);
   }
-  Stamp* plane(ShadowPage& page, Plane which) {
-    return page.planes[which] != nullptr ? page.planes[which] : add_plane(page, which);
+  Epoch* plane(ShadowPage& page, Plane which) {
+    return (page.*which).empty() ? add_plane(page, which) : (page.*which).data();
   }
 
-  /// The stamp of the actor's lane 0. It may renumber all stamps in the planes.
-  [[gnu::always_inline]] Stamp stamp(const Actor& actor) {
-    std::uint32_t& index = recent_actors_[actor.site % recent_actors_.size()];
-    if (index >= actors_.size() || actors_[index] != actor) {
-      if (actors_.size() >= std::min(kMostActors, 2 * last_kept_ + cells_ / 16 + kFewestToCollect)) collect();
-      index = actors_.size();
-      actors_.push_back(actor);
+  /// The epoch of the record's lane 0. It may renumber all epochs in the planes.
+  [[gnu::always_inline]] Epoch epoch(const AccessRecord& record) {
+    std::uint32_t& index = recent_records_[record.site % recent_records_.size()];
+    if (index >= records_.size() || records_[index] != record) {
+      if (records_.size() >= std::min(kMostRecords, 2 * last_kept_ + cells_ / 16 + kFewestToCollect)) collect();
+      index = records_.size();
+      records_.push_back(record);
     }
     return floor_ + index * kWarpSize;
   }
-  Stamp floor() const { return floor_; }
-  const Actor& actor(Stamp stamp) const { return actors_[(stamp - floor_) / kWarpSize]; }
+  Epoch floor() const { return floor_; }
+  const AccessRecord& record(Epoch epoch) const { return records_[(epoch - floor_) / kWarpSize]; }
 
-  /// Voids every stamp, by raising the floor.
+  /// Forgets every access, by raising the floor.
   void forget();
-  /// Whether stamps ran out, so that accesses had to be forgotten.
+  /// Whether epochs ran out, so that accesses had to be forgotten.
   bool overflowed() const { return overflowed_; }
 
-  /// The bytes of global memory that were touched, by buffer and mode.
-  std::vector<Access> footprints() const;
+  /// By the address of a page's first byte, divided by kPageBytes.
+  const std::unordered_map<std::uint64_t, ShadowPage>& pages() const { return pages_; }
 
  private:
   struct Recent {
@@ -108,25 +128,25 @@ class Shadow {
     ShadowPage* page = nullptr;
   };
   static constexpr std::size_t kFewestToCollect = 1 << 14;
-  static constexpr std::size_t kMostActors = (kFarApart / kWarpSize) / 4 * 3;
+  static constexpr std::size_t kMostRecords = (kFarApart / kWarpSize) / 4 * 3;
 
   static std::size_t slot_of(std::uint64_t number) { return number * 0x9e3779b97f4a7c15 >> 56; }
-  ShadowPage& find_page(Place place, unsigned cell_bits);
-  Stamp* add_plane(ShadowPage& page, Plane which);
+  ShadowPage& find_page(ShadowAddress address, unsigned cell_bits);
+  Epoch* add_plane(ShadowPage& page, Plane which);
   void split(ShadowPage& page, unsigned cell_bits);
-  /// Drops the actors that no stamp names, so that memory follows the bytes touched and not the time run.
+  /// Drops the records that no epoch uses, and renumbers the others.
   void collect();
   template <class Visit>
-  void for_stamps(Visit visit);
+  void for_epochs(Visit visit);
 
   ShadowPool& pool_;
-  Stamp floor_ = kWarpSize;
+  Epoch floor_ = kWarpSize;
   bool overflowed_ = false;
-  std::vector<Actor> actors_;
+  std::vector<AccessRecord> records_;
   std::size_t last_kept_ = 0;  ///< By the last collection.
   std::size_t cells_ = 0;      ///< In all planes.
   std::unordered_map<std::uint64_t, ShadowPage> pages_;
-  std::array<std::uint32_t, 64> recent_actors_{};
+  std::array<std::uint32_t, 64> recent_records_{};
   std::array<Recent, 256> recent_pages_{};
 };
 

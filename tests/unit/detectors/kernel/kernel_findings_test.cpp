@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <map>
+
 #include "tests/unit/detectors/kernel/scripted_launch.hpp"
 
 namespace cudalab::detectors::testing {
@@ -12,7 +14,7 @@ void race_on_tile(ScriptedLaunch& launch, ptx::Site write, ptx::Site read, std::
 
 }  // namespace
 
-TEST_CASE("a race names both lines, both threads, the element and the mend") {
+TEST_CASE("a race names both lines, both threads, the element and the fix") {
   ScriptedLaunch launch;
   race_on_tile(launch, 5, 7);
   const std::vector<Finding> findings = launch.findings();
@@ -24,7 +26,7 @@ TEST_CASE("a race names both lines, both threads, the element and the mend") {
   CHECK(race.locations[0].note == "thread 0 of block 0 writes index 2 (bytes 8..11) of `tile`");
   CHECK(race.locations[1].note == "thread 33 of block 0 reads index 2 (bytes 8..11) of `tile`");
   CHECK(race.locations[2].note == "launches 2 blocks of 96 threads");
-  CHECK(race.notes.at(0) == "the threads are in different warps, and no barrier lies between the two accesses");
+  CHECK(race.notes.at(0) == "the threads are in different warps, and there is no barrier between the two accesses");
   CHECK(race.help.starts_with("put `__syncthreads()` between lines 5 and 7"));
 }
 
@@ -106,29 +108,29 @@ TEST_CASE("consequences give way to their cause") {
   CHECK(launch.findings()[0].kind == cause);
 }
 
-TEST_CASE("every fault has a kind, a line and a mend") {
-  using enum FindingKind;
-  const std::array kinds{out_of_bounds,
-                         use_after_free,
-                         invalid_pointer,
-                         use_after_free,
-                         invalid_pointer,
-                         invalid_pointer,
-                         misaligned_access,
-                         uninitialized_read,
-                         undefined_shuffle,
-                         barrier_divergence,
-                         api_error,
-                         api_error,
-                         timeout,
-                         timeout,
-                         limit,
-                         unsupported};
-  for (std::size_t i = 0; i < kinds.size(); ++i) {
+TEST_CASE("every fault has a kind, a line and a fix") {
+  using ptx::FaultKind;
+  const std::map<FaultKind, FindingKind> kinds{{FaultKind::out_of_bounds, FindingKind::out_of_bounds},
+                                               {FaultKind::use_after_free, FindingKind::use_after_free},
+                                               {FaultKind::invalid_pointer, FindingKind::invalid_pointer},
+                                               {FaultKind::double_free, FindingKind::use_after_free},
+                                               {FaultKind::foreign_free, FindingKind::invalid_pointer},
+                                               {FaultKind::bad_call, FindingKind::invalid_pointer},
+                                               {FaultKind::misaligned, FindingKind::misaligned_access},
+                                               {FaultKind::uninitialized, FindingKind::uninitialized_read},
+                                               {FaultKind::absent_lane, FindingKind::undefined_shuffle},
+                                               {FaultKind::barrier_divergence, FindingKind::barrier_divergence},
+                                               {FaultKind::assertion, FindingKind::api_error},
+                                               {FaultKind::trap, FindingKind::api_error},
+                                               {FaultKind::deadlock, FindingKind::timeout},
+                                               {FaultKind::budget_spent, FindingKind::timeout},
+                                               {FaultKind::limit, FindingKind::limit},
+                                               {FaultKind::unsupported, FindingKind::unsupported}};
+  for (const auto& entry : kinds) {
     ScriptedLaunch launch;
-    launch.listener.faulted({.kind = static_cast<ptx::FaultKind>(i), .site = 5, .width = 4});
+    launch.listener.faulted({.kind = entry.first, .site = 5, .width = 4});
     const Finding finding = launch.findings().at(0);
-    CHECK(finding.kind == kinds.at(i));
+    CHECK(finding.kind == entry.second);
     CHECK(lines_in(finding) == std::vector{5, ScriptedLaunch::kLaunchLine});
     CHECK_FALSE(finding.help.empty());
   }

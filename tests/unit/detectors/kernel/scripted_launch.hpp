@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "framework/detectors/kernel/launch_listener.hpp"
-#include "framework/detectors/kernel/messages/explain.hpp"
+#include "framework/detectors/kernel/messages/launch_findings.hpp"
 
 namespace cudalab::detectors::testing {
 
@@ -72,18 +72,18 @@ class ScriptedLaunch {
 
   /// Site 0 has no line, and sites from 100 up are the toolkit's code, inlined at line site - 100.
   std::vector<Finding> findings() {
-    const Scene scene{.kernel = "k",
-                      .grid = {blocks_},
-                      .block = {threads_},
-                      .launched_at = {"a.cu", kLaunchLine},
-                      .shared_objects = {&tile, 1},
-                      .line_of =
-                          [](ptx::Site site) {
-                            return SourceLine{"a.cu", static_cast<int>(site % 100)};
-                          },
-                      .in_toolkit = [](ptx::Site site) { return site == 0 || site >= 100; },
-                      .buffer = [this](BufferId) -> const Buffer& { return buffer.buffer; }};
-    return explain(listener.evidence(), scene, std::nullopt);
+    const DiagnosticContext context{.kernel = "k",
+                                    .grid = {blocks_},
+                                    .block = {threads_},
+                                    .launched_at = {"a.cu", kLaunchLine},
+                                    .shared_objects = {&tile, 1},
+                                    .line_of =
+                                        [](ptx::Site site) {
+                                          return SourceLine{"a.cu", static_cast<int>(site % 100)};
+                                        },
+                                    .in_toolkit = [](ptx::Site site) { return site == 0 || site >= 100; },
+                                    .buffer = [this](BufferId) -> const Buffer& { return buffer.buffer; }};
+    return launch_findings(listener.evidence(), context, std::nullopt);
   }
   bool races() { return !findings().empty(); }
 

@@ -166,9 +166,9 @@ TEST_CASE("with masks and fences, there is no false alarm and nearly every race 
   CHECK(found >= racy * 9 / 10);
 }
 
-TEST_CASE("joined knowledge has the latest time of each key") {
+TEST_CASE("a joined vector clock has the latest time of each key") {
   std::mt19937_64 random(1);
-  std::array<Knowledge, 8> clocks;
+  std::array<VectorClock, 8> clocks;
   std::array<std::map<std::uint64_t, std::uint32_t>, 8> expected;
   for (int turn = 0; turn < 2000; ++turn) {
     const std::size_t into = random() % 8, from = random() % 8;

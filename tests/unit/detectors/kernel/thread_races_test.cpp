@@ -176,7 +176,7 @@ TEST_CASE("a block does not inherit the shared memory of the last in its slot") 
   CHECK_FALSE(launch.races());
 }
 
-TEST_CASE("an old access outlives the collection of actors") {
+TEST_CASE("an old access outlives the collection of records") {
   ScriptedLaunch launch;
   launch.store({.lanes = 0b100, .base = 64}, 1);
   for (int turn = 0; turn < 40000; ++turn) {

@@ -1,4 +1,4 @@
-#include "framework/detectors/kernel/messages/scene.hpp"
+#include "framework/detectors/kernel/messages/diagnostic_context.hpp"
 
 #include <fmt/format.h>
 
@@ -23,15 +23,15 @@ std::string extent(Dim3 shape, std::string_view noun) {
 
 }  // namespace
 
-std::string Scene::thread_name(std::uint64_t block_index, std::uint32_t thread) const {
+std::string DiagnosticContext::thread_name(std::uint64_t block_index, std::uint32_t thread) const {
   return fmt::format("thread {} of block {}", coordinates(thread, block), coordinates(block_index, grid));
 }
 
-void Scene::locate(Finding& finding, ptx::Site site, std::string note) const {
+void DiagnosticContext::locate(Finding& finding, ptx::Site site, std::string note) const {
   add_new_location(finding, {line_of(site), std::move(note)});
 }
 
-Finding Scene::closed(Finding finding) const {
+Finding DiagnosticContext::with_launch_line(Finding finding) const {
   if (!launched_at.known()) return finding;
   std::string note = fmt::format("launches {} of {}", extent(grid, "block"), extent(block, "thread"));
   if (dynamic_shared_bytes != 0)
@@ -43,6 +43,20 @@ Finding Scene::closed(Finding finding) const {
 std::string_view verb_for(ptx::AccessKind kind) {
   if (kind == ptx::AccessKind::atomic) return "atomically updates";
   return kind == ptx::AccessKind::load ? "reads" : "writes";
+}
+
+std::string_view space_name(ptx::Space space) {
+  switch (space) {
+    case ptx::Space::shared:
+      return "shared";
+    case ptx::Space::local:
+      return "local";
+    case ptx::Space::constant:
+      return "constant";
+    case ptx::Space::global:
+      break;
+  }
+  return "global";
 }
 
 std::string element_at(std::int64_t offset, std::uint32_t width) {

@@ -7,29 +7,35 @@
 #include <vector>
 
 #include "framework/detectors/kernel/lane_sets.hpp"
-#include "framework/detectors/kernel/races/actor.hpp"
-#include "framework/detectors/kernel/races/knowledge.hpp"
+#include "framework/detectors/kernel/races/access_record.hpp"
+#include "framework/detectors/kernel/races/vector_clock.hpp"
 
 namespace cudalab::detectors {
 
-/// What has been released through each flag, lock or counter.
-using Channels = std::unordered_map<Place, Knowledge>;
+/// For each flag, lock or counter: the accesses that its writers have released through it.
+using ReleaseClocks = std::unordered_map<ShadowAddress, VectorClock>;
 
-/// Says which earlier accesses happen before what the threads of one running block do now.
+/// The happens-before relation for one running block: which earlier accesses are ordered before what its threads do
+/// now.
 ///
-/// The block's time advances at each synchronisation. Barriers and __syncwarp cost a few stores; vector clocks come in
-/// only with fences and partial barriers. Those clocks are kept for each warp, so that what one lane acquires may reach
-/// the others through a shuffle.
-class BlockOrder {
+/// The block has one logical time, which advances at every barrier, __syncwarp and fence. Each access records that
+/// time. Order is kept as bounds, which mean "accesses with a smaller time are ordered", on three levels:
+/// - __syncthreads() sets one bound for the block, and a full __syncwarp() one for the warp.
+/// - __syncwarp() with a partial mask fills a table with a bound for each pair of lanes.
+/// - Fences, flags and named barriers use vector clocks. A kernel without them never pays for one.
+///
+/// Vector clocks are kept for each warp and not for each thread, because a lane may pass a flag's value to the others
+/// with a shuffle. This can hide a race between lanes, but cannot cause a false one.
+class BlockClocks {
  public:
-  explicit BlockOrder(std::uint32_t threads);
+  explicit BlockClocks(std::uint32_t threads);
 
   void start(std::uint32_t block);
   std::uint32_t block() const { return block_; }
   std::uint32_t now() const { return now_; }
 
-  /// Those of `lanes` in `warp` that the access of `earlier`'s lane does not happen before.
-  LaneMask unordered(const Actor& earlier, unsigned lane, unsigned warp, LaneMask lanes) const {
+  /// The subset of `lanes` in `warp` that is not ordered after the access that `lane` made in `earlier`.
+  LaneMask unordered(const AccessRecord& earlier, unsigned lane, unsigned warp, LaneMask lanes) const {
     if (earlier.block == block_) {
       if (earlier.time < barrier_) return 0;
       if (earlier.warp == warp) lanes = unordered_in_warp(earlier.time, lane, warps_[warp], lanes);
@@ -37,7 +43,7 @@ class BlockOrder {
     return lanes == 0 || (!warps_[warp].acquired.empty() && acquired(earlier, lane, warp)) ? 0 : lanes;
   }
   /// Whether a barrier puts all of `earlier` before all of `warp`.
-  bool passed(const Actor& earlier, unsigned warp) const {
+  bool passed(const AccessRecord& earlier, unsigned warp) const {
     return earlier.block == block_ && earlier.time < (earlier.warp == warp ? warps_[warp].synced : barrier_);
   }
   /// Whether anything but whole barriers and a thread's own order may order two accesses.
@@ -49,14 +55,14 @@ class BlockOrder {
   void fence(unsigned warp, LaneMask lanes, ptx::Scope scope);
   bool has_fenced(unsigned warp) const { return !warps_[warp].fenced_for_block.empty(); }
 
-  /// An atomic or volatile write passes on what its warp has fenced, and such a read takes that up. `device` is null
-  /// for an access that reaches no further than the block.
-  void release(unsigned warp, Place flag, Channels* device);
-  void acquire(unsigned warp, Place flag, const Channels* device);
+  /// An atomic or volatile write releases the accesses that came before its warp's fences, and such a read of the same
+  /// flag acquires them. `device` holds the launch's release clocks, and is null for an access of block scope.
+  void release(unsigned warp, ShadowAddress flag, ReleaseClocks* device);
+  void acquire(unsigned warp, ShadowAddress flag, const ReleaseClocks* device);
 
   /// Lanes that stored a value which another thread stored too, and those ordered after them. They may read it back.
-  LaneMask twins(unsigned warp) const { return warps_[warp].twins; }
-  void add_twins(unsigned warp, LaneMask lanes) { warps_[warp].twins |= lanes; }
+  LaneMask same_value_lanes(unsigned warp) const { return warps_[warp].same_value_lanes; }
+  void add_same_value_lanes(unsigned warp, LaneMask lanes) { warps_[warp].same_value_lanes |= lanes; }
 
  private:
   using LaneTimes = std::array<std::uint32_t, kWarpSize>;
@@ -64,13 +70,13 @@ class BlockOrder {
   /// Each time here is a bound: accesses before it are ordered.
   struct Warp {
     LaneMask lanes = 0;
-    LaneMask twins = 0;
+    LaneMask same_value_lanes = 0;
     std::uint32_t synced = 0;       ///< Of the whole warp, or the block.
-    std::uint32_t part_synced = 0;  ///< The latest time in `seen`, which is void unless this is after `synced`.
+    std::uint32_t part_synced = 0;  ///< The latest time in `seen`, which counts only if this is after `synced`.
     std::vector<LaneTimes> seen;    ///< For each lane, of each other lane.
-    Knowledge acquired, fenced_for_block, fenced_for_device;
+    VectorClock acquired, fenced_for_block, fenced_for_device;
 
-    void learn(const Warp& other);
+    void join(const Warp& other);
   };
 
   static LaneMask unordered_in_warp(std::uint32_t time, unsigned lane, const Warp& warp, LaneMask lanes) {
@@ -82,11 +88,11 @@ class BlockOrder {
     }
     return lanes;
   }
-  bool acquired(const Actor& earlier, unsigned lane, unsigned warp) const;
+  bool acquired(const AccessRecord& earlier, unsigned lane, unsigned warp) const;
   /// The bound for each lane of the warp, as `lanes` see it together.
   LaneTimes seen_by(const Warp& warp, LaneMask lanes) const;
   /// All that happens before these lanes now.
-  Knowledge past_of(unsigned warp, LaneMask lanes) const;
+  VectorClock past_of(unsigned warp, LaneMask lanes) const;
 
   std::uint32_t block_ = 0;
   std::uint32_t now_ = 0;
@@ -94,7 +100,7 @@ class BlockOrder {
   bool has_clocks_ = false;
   bool has_masks_ = false;
   std::vector<Warp> warps_;
-  Channels channels_;
+  ReleaseClocks release_clocks_;
 };
 
 }  // namespace cudalab::detectors

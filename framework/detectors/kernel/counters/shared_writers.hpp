@@ -8,7 +8,7 @@
 namespace cudalab::detectors {
 
 /// Which thread last wrote each byte of a block's shared memory.
-class SharedAuthors {
+class SharedWriters {
  public:
   /// `base` is the offset of the first lane.
   void wrote(const ptx::WarpAccess& access, const LanePattern& pattern, std::uint64_t base);
@@ -16,7 +16,7 @@ class SharedAuthors {
   unsigned exchanges(const ptx::WarpAccess& access, const LanePattern& pattern, std::uint64_t base) const;
 
  private:
-  std::vector<std::uint16_t> authors_;  ///< Threads count from 1.
+  std::vector<std::uint16_t> writers_;  ///< Threads count from 1.
 };
 
 }  // namespace cudalab::detectors

@@ -1,4 +1,4 @@
-#include "framework/detectors/kernel/races/knowledge.hpp"
+#include "framework/detectors/kernel/races/vector_clock.hpp"
 
 #include <array>
 #include <atomic>
@@ -15,27 +15,28 @@ std::uint64_t next_node_id() {
 
 }  // namespace
 
-struct Knowledge::Node {
+struct VectorClock::Node {
   std::uint64_t key = 0;  ///< Of a branch, any key below it.
   std::uint64_t bit = 0;  ///< The highest in which the keys below differ; 0 in a leaf.
   std::uint32_t time = 0;
   std::array<Tree, 2> children;
   std::uint64_t id = next_node_id();
-  /// A node known to hold all that this one does. After a grid's barrier, every block makes the same join.
+  /// The id of a node that is known to include this one. It caches a join, which matters after a grid-wide barrier,
+  /// where every block joins the same two clocks.
   mutable std::uint64_t covered_by = 0;
 
   std::size_t side_of(std::uint64_t other) const { return (other & bit) != 0 ? 1 : 0; }
 };
 
-Knowledge::Knowledge(std::uint64_t key, std::uint32_t time) : root_(std::make_shared<Node>(Node{key, 0, time})) {}
+VectorClock::VectorClock(std::uint64_t key, std::uint32_t time) : root_(std::make_shared<Node>(Node{key, 0, time})) {}
 
-std::uint32_t Knowledge::time_of(std::uint64_t key) const {
+std::uint32_t VectorClock::time_of(std::uint64_t key) const {
   const Node* node = root_.get();
   while (node != nullptr && node->bit != 0) node = node->children[node->side_of(key)].get();
   return node != nullptr && node->key == key ? node->time : 0;
 }
 
-Knowledge::Tree Knowledge::joined(const Tree& a, const Tree& b) {
+VectorClock::Tree VectorClock::joined(const Tree& a, const Tree& b) {
   if (a == b || b == nullptr) return a;
   if (a == nullptr || a->covered_by == b->id) return b;
   if (b->covered_by == a->id) return a;
@@ -45,7 +46,7 @@ Knowledge::Tree Knowledge::joined(const Tree& a, const Tree& b) {
   return both;
 }
 
-Knowledge::Tree Knowledge::merged(const Tree& a, const Tree& b) {
+VectorClock::Tree VectorClock::merged(const Tree& a, const Tree& b) {
   if (const std::uint64_t bit = std::bit_floor(a->key ^ b->key); bit > a->bit) {
     Node node{a->key, bit};
     node.children[node.side_of(a->key)] = a;

@@ -7,16 +7,16 @@ namespace cudalab::detectors {
 
 /// A sparse vector clock. Copies share their structure (a Patricia tree), so a join costs only as much as the two
 /// sides differ: a ticket that passes through a million blocks stays linear.
-class Knowledge {
+class VectorClock {
  public:
-  Knowledge() = default;
-  Knowledge(std::uint64_t key, std::uint32_t time);
+  VectorClock() = default;
+  VectorClock(std::uint64_t key, std::uint32_t time);
 
   bool empty() const { return root_ == nullptr; }
   /// 0 for a key that it lacks.
   std::uint32_t time_of(std::uint64_t key) const;
   /// Keeps the later time of each key.
-  void join(const Knowledge& other) { root_ = joined(root_, other.root_); }
+  void join(const VectorClock& other) { root_ = joined(root_, other.root_); }
 
  private:
   struct Node;

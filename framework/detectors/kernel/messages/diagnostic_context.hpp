@@ -13,8 +13,8 @@
 
 namespace cudalab::detectors {
 
-/// What it takes to put a launch's evidence into words.
-struct Scene {
+/// The names and source lines that the messages about one launch need.
+struct DiagnosticContext {
   std::string kernel;
   Dim3 grid, block;
   std::uint32_t dynamic_shared_bytes = 0;
@@ -29,12 +29,15 @@ struct Scene {
   std::string thread_name(std::uint64_t block_index, std::uint32_t thread) const;
   /// Adds the site's line, unless it is the toolkit's or is there already.
   void locate(Finding& finding, ptx::Site site, std::string note) const;
-  /// Ends the finding with the launch.
-  Finding closed(Finding finding) const;
+  /// Adds the line of the launch as the finding's last location.
+  Finding with_launch_line(Finding finding) const;
 };
 
 /// "reads", "writes", "atomically updates".
 std::string_view verb_for(ptx::AccessKind kind);
+
+/// "global", "shared", "local", "constant".
+std::string_view space_name(ptx::Space space);
 
 /// "index 12 (bytes 48..51)", where the index counts in units of `width`.
 std::string element_at(std::int64_t offset, std::uint32_t width);
@@ -42,7 +45,7 @@ std::string element_at(std::int64_t offset, std::uint32_t width);
 /// "the shared array `tile`".
 std::string object_name(const ptx::Object& object, ptx::Space space);
 
-/// Splits `items` into the smallest groups that keep related ones together. Groups and members keep their order.
+/// Splits `items` into the smallest groups that keep related ones together. Groups and members keep their clocks.
 template <class Item, class Related>
 std::vector<std::vector<Item>> grouped(const std::vector<Item>& items, Related related) {
   std::vector<std::size_t> leader(items.size());

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "framework/detectors/kernel/races/shadow.hpp"
+#include "framework/trace/operation.hpp"
+
+// A launch's footprint is the set of bytes of global memory that it touched, and how. The checks between operations use
+// it to find races with other streams and with the host.
+namespace cudalab::detectors {
+
+FootprintBits footprint_bit(AccessMode mode);
+
+/// One Access for each buffer and mode, in the order of the buffers' ids.
+std::vector<Access> footprint_of(const Shadow& global_memory);
+
+}  // namespace cudalab::detectors

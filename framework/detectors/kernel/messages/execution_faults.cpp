@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include "framework/detectors/kernel/messages/fault_wording.hpp"
+
+namespace cudalab::detectors {
+namespace {
+
+std::string with_detail(std::string_view problem, const ptx::Fault& fault) {
+  return fault.detail.empty() ? std::string(problem) : fmt::format("{}: {}", problem, fault.detail);
+}
+
+}  // namespace
+
+Finding explain_barrier_divergence(const ptx::Fault& fault, const DiagnosticContext& context) {
+  Finding finding = fault_finding(
+      fault, context,
+      {.kind = FindingKind::barrier_divergence,
+       .problem = "threads of one block wait at different barriers",
+       .action = "waits here",
+       .help = "move `__syncthreads()` out of the branch or loop, so that all threads reach the same one"});
+  context.locate(finding, fault.other_site, context.thread_name(fault.block, fault.other_thread) + " waits here");
+  finding.notes.emplace_back(
+      "`__syncthreads()` inside an `if` or a loop is only allowed when the condition is the same for all threads of "
+      "the block");
+  return finding;
+}
+
+Finding explain_assertion(const ptx::Fault& fault, const DiagnosticContext& context) {
+  return fault_finding(fault, context,
+                       {.kind = FindingKind::api_error,
+                        .problem = fmt::format("the assertion `{}` fails", fault.detail),
+                        .action = "finds that the condition is false",
+                        .help = "find out why the condition is false for this thread. A failed assertion stops the "
+                                "kernel, and every later CUDA call returns `cudaErrorAssert`"});
+}
+
+Finding explain_trap(const ptx::Fault& fault, const DiagnosticContext& context) {
+  return fault_finding(
+      fault, context,
+      {.kind = FindingKind::api_error,
+       .problem = with_detail("a thread stops the kernel with an error (a trap)", fault),
+       .action = "stops the kernel here",
+       .help =
+           context.in_toolkit(fault.site)
+               ? "if this line calls `grid.sync()`, launch the kernel with `cudaLaunchCooperativeKernel`. "
+                 "Otherwise, look for a call of `__trap()`"
+               : "look for a call of `__trap()`, or for a function that should return a value but has no `return`"});
+}
+
+Finding explain_deadlock(const ptx::Fault& fault, const DiagnosticContext& context) {
+  return fault_finding(fault, context,
+                       {.kind = FindingKind::timeout,
+                        .problem = with_detail("threads wait for each other forever", fault),
+                        .action = "waits here",
+                        .help = "make sure that every thread reaches the barrier. For a function whose name ends in "
+                                "`_sync`, every lane in the mask must call it"});
+}
+
+Finding explain_budget_spent(const ptx::Fault& fault, const DiagnosticContext& context) {
+  return fault_finding(
+      fault, context,
+      {.kind = FindingKind::timeout,
+       .problem = with_detail("the threads were stopped because they reached the limit on instructions", fault),
+       .action = "was still running here",
+       .help = "look for a loop that never ends. Check that its condition becomes false for every thread, and that its "
+               "step is never 0"});
+}
+
+Finding explain_limit(const ptx::Fault& fault, const DiagnosticContext& context) {
+  return fault_finding(fault, context,
+                       {.kind = FindingKind::limit,
+                        .problem = with_detail("the program reached one of cudalab's limits", fault),
+                        .action = "reaches the limit here",
+                        .help = "change the program so that it stays below the limit. If the message gives the limit's "
+                                "name, a lab's author can raise it under `limits` in `lab.yaml`"});
+}
+
+Finding explain_unsupported(const ptx::Fault& fault, const DiagnosticContext& context) {
+  return fault_finding(fault, context,
+                       {.kind = FindingKind::unsupported,
+                        .problem = fmt::format("{} is not supported by the emulator", fault.detail),
+                        .action = "reaches it here",
+                        .help = "this is not your mistake. `docs/cuda-support.md` lists what the emulator can run"});
+}
+
+Finding explain_endless_wait(ptx::Site site, const DiagnosticContext& context) {
+  Finding finding{.kind = FindingKind::timeout,
+                  .message = fmt::format("`{}` waits forever for a value that nothing will write", context.kernel),
+                  .help =
+                      "check that the code that should write the value can run while this kernel waits. Later work "
+                      "in the same stream cannot, and neither can host code that waits for this kernel"};
+  context.locate(finding, site, "its threads wait in a loop here");
+  return finding;
+}
+
+Finding explain_overflow(const DiagnosticContext& context) {
+  return {.kind = FindingKind::limit,
+          .message = fmt::format("`{}` reached cudalab's limit on the memory that it can check for races in one launch",
+                                 context.kernel),
+          .help = "run the program with a smaller input"};
+}
+
+}  // namespace cudalab::detectors

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "framework/detectors/kernel/messages/diagnostic_context.hpp"
+
+// To report a new ptx::FaultKind, write a function that words it and add a row to the table in fault_wording.cpp.
+namespace cudalab::detectors {
+
+/// The finding for faults of one kind that come from one mistake. There must be at least one.
+Finding explain_faults(std::span<const ptx::Fault> faults, const DiagnosticContext& context);
+/// Whether such a fault only says that the kernel stopped. It is listed after the findings that may have caused it.
+bool only_stops_the_kernel(ptx::FaultKind kind);
+
+Finding explain_endless_wait(ptx::Site site, const DiagnosticContext& context);
+Finding explain_overflow(const DiagnosticContext& context);
+
+struct FaultText {
+  FindingKind kind = FindingKind::api_error;
+  std::string problem;  ///< Follows "in `kernel`, ".
+  std::string action;   ///< Follows "thread 3 of block 0 ", at the line of the fault.
+  std::string help;
+};
+
+Finding fault_finding(const ptx::Fault& fault, const DiagnosticContext& context, FaultText text);
+
+using FaultWording = Finding(const ptx::Fault& fault, const DiagnosticContext& context);
+
+// In memory_faults.cpp.
+FaultWording explain_out_of_bounds, explain_use_after_free, explain_double_free, explain_foreign_free,
+    explain_invalid_pointer, explain_bad_call, explain_misaligned, explain_uninitialized;
+// In execution_faults.cpp.
+FaultWording explain_barrier_divergence, explain_assertion, explain_trap, explain_deadlock, explain_budget_spent,
+    explain_limit, explain_unsupported;
+// In shuffle_faults.cpp.
+FaultWording explain_absent_lane;
+
+}  // namespace cudalab::detectors

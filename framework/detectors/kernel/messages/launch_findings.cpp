@@ -1,0 +1,129 @@
+#include "framework/detectors/kernel/messages/launch_findings.hpp"
+
+#include <algorithm>
+
+#include "framework/detectors/kernel/messages/fault_wording.hpp"
+#include "framework/detectors/kernel/messages/race_wording.hpp"
+
+namespace cudalab::detectors {
+namespace {
+
+using ptx::Fault;
+using ptx::FaultKind;
+
+bool on_one_line(const DiagnosticContext& context, ptx::Site a, ptx::Site b) {
+  if (a == b) return true;
+  const SourceLine line = context.line_of(a);
+  return line.known() && line == context.line_of(b);
+}
+
+bool takes_part(const DiagnosticContext& context, const Race& race, ptx::Site site) {
+  return on_one_line(context, race.earlier.record.site, site) || on_one_line(context, race.later.record.site, site);
+}
+
+/// Whether the race is inside NVIDIA's library code, and not the student's mistake. Between two library calls on
+/// different lines and in different warps, the student has left out a barrier.
+bool is_toolkits(const DiagnosticContext& context, const Race& race) {
+  const ptx::Site a = race.earlier.record.site;
+  const ptx::Site b = race.later.record.site;
+  if (!context.line_of(a).known() && !context.line_of(b).known()) return true;
+  if (!is_shared(race.address) || !context.in_toolkit(a) || !context.in_toolkit(b)) return false;
+  return on_one_line(context, a, b) || !race.across_warps();
+}
+
+bool is_guess(const Evidence& evidence, const DiagnosticContext& context, const AccessRecord& load,
+              const AccessRecord& atomic) {
+  if (load.kind != ptx::AccessKind::load || atomic.kind != ptx::AccessKind::atomic || atomic.counts) return false;
+  return std::any_of(evidence.guess_loads.begin(), evidence.guess_loads.end(),
+                     [&](ptx::Site guess) { return on_one_line(context, guess, load.site); });
+}
+
+/// The student's races, without those that only repeat another in an unrolled copy of its lines.
+std::vector<Race> students_races(const Evidence& evidence, const DiagnosticContext& context) {
+  std::set<std::tuple<SourceLine, SourceLine, ptx::AccessKind, ptx::AccessKind, ShadowAddress, bool, bool>> known;
+  std::vector<Race> races;
+  for (const Race& race : evidence.races.races()) {
+    const AccessRecord& a = race.earlier.record;
+    const AccessRecord& b = race.later.record;
+    if (is_toolkits(context, race) || is_guess(evidence, context, a, b) || is_guess(evidence, context, b, a)) continue;
+    const auto entry = known.emplace(context.line_of(a.site), context.line_of(b.site), a.kind, b.kind,
+                                     race.address >> kOffsetBits, race.across_blocks(), race.across_warps());
+    if (entry.second) races.push_back(race);
+  }
+  return races;
+}
+
+bool same_target(const Fault& a, const Fault& b) {
+  if (a.object != nullptr && b.object != nullptr) return a.space == b.space && a.object->offset == b.object->offset;
+  return a.allocation != nullptr && a.allocation == b.allocation;
+}
+
+/// If so, a bad access at this site is only a consequence of the unwritten value.
+bool address_was_unwritten(const Evidence& evidence, ptx::Site site) {
+  return std::any_of(evidence.faults.begin(), evidence.faults.end(), [&](const Fault& fault) {
+    return fault.kind == FaultKind::uninitialized && fault.other_site == site;
+  });
+}
+
+bool has_diverged(const Evidence& evidence) {
+  return std::any_of(evidence.faults.begin(), evidence.faults.end(),
+                     [](const Fault& fault) { return fault.kind == FaultKind::barrier_divergence; });
+}
+
+/// Whether another finding explains why the bytes are unwritten: the write races with the read, or was out of bounds.
+bool write_is_accounted_for(const Fault& read, const Evidence& evidence, std::span<const Race> races,
+                            const DiagnosticContext& context) {
+  const auto missed_its_target = [&](const Fault& write) {
+    return write.kind == FaultKind::out_of_bounds && write.access != ptx::AccessKind::load &&
+           same_target(write, read) && !address_was_unwritten(evidence, write.site);
+  };
+  const auto late = [&](const Race& race) {
+    return takes_part(context, race, read.site) && is_shared(race.address) == (read.space == ptx::Space::shared);
+  };
+  return has_diverged(evidence) || std::any_of(evidence.faults.begin(), evidence.faults.end(), missed_its_target) ||
+         std::any_of(races.begin(), races.end(), late);
+}
+
+std::vector<Fault> root_faults(const Evidence& evidence, std::span<const Race> races,
+                               const DiagnosticContext& context) {
+  std::vector<Fault> faults = evidence.faults;
+  std::erase_if(faults, [&](const Fault& fault) {
+    if (fault.kind == FaultKind::uninitialized) return write_is_accounted_for(fault, evidence, races, context);
+    if (fault.kind == FaultKind::absent_lane) return !context.line_of(fault.site).known();
+    if (fault.kind == FaultKind::deadlock) return has_diverged(evidence);
+    const bool stray = fault.kind == FaultKind::out_of_bounds || fault.kind == FaultKind::invalid_pointer ||
+                       fault.kind == FaultKind::foreign_free || fault.kind == FaultKind::bad_call ||
+                       fault.kind == FaultKind::misaligned;
+    return stray && address_was_unwritten(evidence, fault.site);
+  });
+  return faults;
+}
+
+}  // namespace
+
+std::vector<Finding> launch_findings(const Evidence& evidence, const DiagnosticContext& context,
+                                     std::optional<ptx::Site> spinning_at) {
+  const std::vector<Race> races = has_diverged(evidence) ? std::vector<Race>() : students_races(evidence, context);
+  const auto fault_groups = grouped(root_faults(evidence, races, context), [&](const Fault& a, const Fault& b) {
+    return a.kind == b.kind && (same_target(a, b) || on_one_line(context, a.site, b.site));
+  });
+  const auto race_groups = grouped(races, [&](const Race& a, const Race& b) {
+    return is_shared(a.address) == is_shared(b.address) &&
+           (takes_part(context, a, b.earlier.record.site) || takes_part(context, a, b.later.record.site));
+  });
+
+  std::vector<Finding> findings;
+  const auto add = [&](Finding finding) { add_finding(findings, context.with_launch_line(std::move(finding))); };
+  for (const auto& group : fault_groups) {
+    if (!only_stops_the_kernel(group.front().kind)) add(explain_faults(group, context));
+  }
+  for (const auto& group : race_groups) add(explain_races(group, evidence, context));
+  for (const auto& group : fault_groups) {
+    if (only_stops_the_kernel(group.front().kind)) add(explain_faults(group, context));
+  }
+  if (spinning_at) add(explain_endless_wait(*spinning_at, context));
+  if (evidence.overflowed) add(explain_overflow(context));
+  return findings;
+}
+
+}  // namespace cudalab::detectors

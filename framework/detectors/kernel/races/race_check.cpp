@@ -1,0 +1,321 @@
+#include "framework/detectors/kernel/races/race_check.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "framework/detectors/kernel/races/epoch_rows.hpp"
+
+namespace cudalab::detectors {
+namespace {
+
+/// Whether two accesses to one byte are allowed to overlap, though one of them writes.
+bool compatible(const AccessRecord& a, const AccessRecord& b) {
+  if (a.atomicity == Atomicity::plain || b.atomicity == Atomicity::plain) return false;
+  if (a.atomicity == Atomicity::volatile_data && b.atomicity == Atomicity::volatile_data) return false;
+  return a.block == b.block || (a.atomicity != Atomicity::block_atomic && b.atomicity != Atomicity::block_atomic);
+}
+
+/// What separates two accesses: nothing if one happens before the other, or else the largest unit that differs.
+enum class Apart : std::uint8_t { ordered, lanes, warps, blocks };
+
+constexpr bool is_further(Apart a, Apart b) {
+  if (a == Apart::blocks) return b != Apart::blocks;
+  if (a == Apart::warps) return b == Apart::lanes || b == Apart::ordered;
+  return a == Apart::lanes && b == Apart::ordered;
+}
+
+Apart apart(const AccessRecord& a, const AccessRecord& b) {
+  if (a.block != b.block) return Apart::blocks;
+  return a.warp != b.warp ? Apart::warps : Apart::lanes;
+}
+
+/// One request's pass over the cells that it touches.
+template <ptx::Space kSpace>
+class RaceCheck {
+ public:
+  RaceCheck(const MemoryRequest& request, Shadow& shadow, BlockClocks& clocks, RaceLog& races)
+      : request_(request),
+        record_(request.record),
+        shadow_(shadow),
+        clocks_(clocks),
+        races_(races),
+        own_(shadow.epoch(request.record)),
+        floor_(shadow.floor()) {}
+
+  std::uint32_t run() {
+    const ptx::WarpAccess& access = request_.access;
+    const std::uint64_t whole = (std::uint64_t{1} << access.width) - 1;
+    // Each run of used bytes goes in pieces of one aligned power of two, so that no piece leaves its page.
+    for (std::uint64_t used = record_.kind == ptx::AccessKind::load ? access.used_bytes & whole : whole; used != 0;) {
+      const unsigned begin = std::countr_zero(used);
+      const unsigned length = std::countr_one(used >> begin);
+      const unsigned bits = std::countr_zero((request_.address + begin) | request_.pattern.distance_bits() | length |
+                                             1U << kWidestCellBits);
+      for (unsigned at = begin; at < begin + length; at += 1U << bits) check_piece(at, bits);
+      used &= ~std::uint64_t{0} << (begin + length);
+    }
+    return busiest_address_;
+  }
+
+ private:
+  static constexpr bool kShared = kSpace == ptx::Space::shared;
+
+  /// A cell, and the lanes that touch it.
+  struct Touch {
+    ShadowPage& page;
+    std::size_t cell;
+    LaneMask lanes;
+  };
+
+  void check_piece(unsigned at, unsigned bits) {
+    if (request_.pattern.contiguous() && 1U << bits == request_.access.width && check_row(bits)) return;
+    if (record_.kind == ptx::AccessKind::load) {
+      for_cells(at, bits, [&](const Touch& touch) { load(touch); });
+    } else if (is_atomic(record_.atomicity)) {
+      for_cells(at, bits, [&](const Touch& touch) { update(touch); });
+    } else {
+      for_cells(at, bits, [&](const Touch& touch) { store(touch); });
+    }
+  }
+
+  template <class Visit>
+  [[gnu::noinline]] void for_cells(unsigned at, unsigned bits, Visit visit) {
+    const ShadowAddress start = request_.address + at;
+    ShadowPage* page = nullptr;
+    for (const LanePattern::Group& group : request_.pattern.groups()) {
+      const ShadowAddress address = start + group.distance;
+      if (page == nullptr || address - page_start_ >= kPageBytes) {
+        page_start_ = address - address % kPageBytes;
+        page = &shadow_.page(address, bits);
+      }
+      std::size_t cell = page->cell_of(address);
+      for (const std::size_t end = cell + (1U << (bits - page->cell_bits)); cell < end; ++cell) {
+        if constexpr (!kShared) page->footprint[cell] = page->footprint[cell] | request_.footprint;
+        visit(Touch{*page, cell, group.lanes});
+      }
+    }
+  }
+
+  // The fast path: 32 lanes on 32 cells in a row, all of whose earlier accesses are plainly ordered.
+
+  bool check_row(unsigned bits) {
+    if (record_.atomicity != Atomicity::plain) return false;
+    ShadowPage& page = shadow_.page(request_.address, bits);
+    const std::size_t cell = page.cell_of(request_.address);
+    if (page.cell_bits != bits || cell + kWarpSize > page.cell_count()) return false;
+    if (!row_is_ordered(page, kWriter, cell) || !row_is_ordered(page, kReader, cell) ||
+        !row_is_ordered(page, kAtomic, cell) || !row_is_empty(page, kSameValueWriter, cell) ||
+        !row_is_empty(page, kSecondReader, cell) || !row_is_empty(page, kSecondAtomic, cell)) {
+      return false;
+    }
+
+    const bool loads = record_.kind == ptx::AccessKind::load;
+    number_row(shadow_.plane(page, loads ? kReader : kWriter) + cell, own_);
+    if constexpr (!kShared) {
+      FootprintBits* const footprint = page.footprint.data() + cell;
+      const FootprintBits added = request_.footprint;
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) footprint[lane] = footprint[lane] | added;
+    }
+    return true;
+  }
+
+  [[gnu::always_inline]] bool row_is_empty(const ShadowPage& page, Plane which, std::size_t cell) const {
+    return (page.*which).empty() || row_is_below((page.*which).data() + cell, floor_);
+  }
+
+  [[gnu::always_inline]] bool row_is_ordered(const ShadowPage& page, Plane which, std::size_t cell) const {
+    if (row_is_empty(page, which, cell)) return true;
+    const Epoch* const row = (page.*which).data() + cell;
+    if (row[0] < floor_ || row[0] % kWarpSize != 0 || !row_is_numbered(row, row[0])) return false;
+    const AccessRecord& earlier = shadow_.record(row[0]);
+    return apart(earlier, record_) == Apart::lanes || clocks_.passed(earlier, record_.warp);
+  }
+
+  // The general path, a cell at a time.
+
+  void load(const Touch& touch) {
+    if (epoch_at(touch, kWriter) >= floor_ || !touch.page.atomic.empty()) check_load(touch);
+    const bool saturated = epoch_at(touch, kSecondReader) >= (kFarApart | floor_) && !request_.clocks_in_use;
+    if (!saturated) remember(touch, kReader, kSecondReader);
+  }
+
+  [[gnu::noinline]] void check_load(Touch touch) {
+    Touch exposed = touch;
+    if (epoch_at(touch, kSameValueWriter) >= floor_)
+      exposed.lanes = unordered(touch, kSameValueWriter) & ~clocks_.same_value_lanes(record_.warp);
+    check(exposed, kWriter);
+    check(touch, kAtomic);
+    check(touch, kSecondAtomic);
+    if (record_.atomicity != Atomicity::plain) observe_writes(touch);
+  }
+
+  void store(const Touch& touch) {
+    const unsigned first = first_lane(touch.lanes);
+    const unsigned last = last_lane(touch.lanes);
+    const bool lanes_agree = first == last || check_lanes_agree(touch);
+    const bool contested = (unordered(touch, kWriter) | unordered(touch, kSameValueWriter)) != 0;
+    check(touch, kAtomic);
+    check(touch, kSecondAtomic);
+
+    const bool repeats_value = contested && lanes_agree && stores(touch, first, current_value(touch));
+    if (!repeats_value) {
+      if (contested) check(touch, kWriter);
+      if (contested) check(touch, kSameValueWriter);
+      check(touch, kReader);
+      check(touch, kSecondReader);
+      shadow_.plane(touch.page, kWriter)[touch.cell] = own_ + (lanes_agree ? first : last);
+    }
+    if (repeats_value || (lanes_agree && first != last)) {
+      shadow_.plane(touch.page, kSameValueWriter)[touch.cell] = own_ + last;
+      clocks_.add_same_value_lanes(record_.warp, touch.lanes);
+    } else {
+      erase(touch, kSameValueWriter);
+    }
+  }
+
+  void update(const Touch& touch) {
+    for (const Plane which : kEpochPlanes) check(touch, which);
+    if (!kShared && record_.kind == ptx::AccessKind::atomic) {
+      Epoch& count = shadow_.plane(touch.page, kAtomicCount)[touch.cell];
+      if (!request_.access.result_used) check_clearing(touch, count == 0);
+      // When all lanes update one integer, ptxas combines their values and issues a single atomic.
+      const bool merged = !request_.access.is_float && touch.lanes == request_.access.lanes;
+      count += merged ? 1 : count_lanes(touch.lanes);
+      busiest_address_ = std::max(busiest_address_, count);
+    }
+    if (record_.kind == ptx::AccessKind::atomic && request_.access.result_used) {
+      observe_writes(touch);
+      remember({touch.page, touch.cell, only_lane(last_lane(touch.lanes))}, kAtomic, kSecondAtomic);
+    } else {
+      remember(touch, kAtomic, kSecondAtomic);
+    }
+  }
+
+  /// When the first atomic on a cell is an exchange whose result is unused, as in `atomicExch(total, 0)`, it sets a
+  /// starting value. It is then recorded as a write too, and every addition must be ordered after it.
+  void check_clearing(const Touch& touch, bool is_first) {
+    const Epoch writer = epoch_at(touch, kWriter);
+    if (request_.access.exchanges && is_first) {
+      shadow_.plane(touch.page, kWriter)[touch.cell] = own_ + first_lane(touch.lanes);
+    } else if (record_.counts && writer >= floor_ && shadow_.record(writer).kind == ptx::AccessKind::atomic) {
+      if (const LaneMask lanes = unordered(touch, kWriter); lanes != 0) report(touch, writer, first_lane(lanes));
+    }
+  }
+
+  /// A thread that reads a flag or counter comes after the writes whose value it sees, even without a fence. For
+  /// example, the thread that draws the last ticket may reset the counter. So these writes are forgotten.
+  void observe_writes(const Touch& touch) {
+    for (const Plane which : {kWriter, kSameValueWriter, kAtomic, kSecondAtomic}) {
+      const Epoch epoch = epoch_at(touch, which) & ~kFarApart;
+      if (epoch >= floor_ && compatible(shadow_.record(epoch), record_)) erase(touch, which);
+    }
+  }
+
+  /// How far the thread of a remembered epoch is from these lanes, unless it comes before one of them.
+  [[gnu::always_inline]] Apart distance_to(Epoch epoch, LaneMask lanes) const {
+    if (epoch < floor_) return Apart::ordered;
+    const AccessRecord& earlier = shadow_.record(epoch);
+    const Apart distance = apart(earlier, record_);
+    if (clocks_.has_partial_order())
+      return is_before_any(earlier, epoch % kWarpSize, lanes) ? Apart::ordered : distance;
+    const bool own = distance == Apart::lanes && (lanes & only_lane(epoch % kWarpSize)) != 0;
+    return own || clocks_.passed(earlier, record_.warp) ? Apart::ordered : distance;
+  }
+
+  [[gnu::noinline]] bool is_before_any(const AccessRecord& earlier, unsigned lane, LaneMask lanes) const {
+    return clocks_.unordered(earlier, lane, record_.warp, lanes) != lanes;
+  }
+
+  /// Of the accesses that are not ordered before another, keeps the two that are furthest apart (see shadow.hpp).
+  [[gnu::always_inline]] void remember(const Touch& touch, Plane first_plane, Plane second_plane) {
+    const unsigned low = first_lane(touch.lanes);
+    const unsigned high = last_lane(touch.lanes);
+    const LaneMask ends = only_lane(low) | only_lane(high);
+    Epoch& first = shadow_.plane(touch.page, first_plane)[touch.cell];
+    const Epoch second = epoch_at(touch, second_plane) & ~kFarApart;
+    Apart distance = distance_to(first, ends);
+    const Apart second_distance = distance_to(second, ends);
+
+    if (distance == Apart::ordered && second_distance == Apart::ordered) {
+      first = own_ + low;
+      if (low == high) return erase(touch, second_plane);
+    } else if (distance == Apart::ordered) {
+      first = second;
+      distance = second_distance;
+    } else if (is_further(second_distance, distance)) {
+      return;
+    }
+    const bool far = distance == (kShared ? Apart::warps : Apart::blocks);
+    shadow_.plane(touch.page, second_plane)[touch.cell] = (own_ + high) | (far ? kFarApart : 0);
+  }
+
+  static Epoch epoch_at(const Touch& touch, Plane which) {
+    const std::vector<Epoch>& plane = touch.page.*which;
+    return plane.empty() ? 0 : plane[touch.cell];
+  }
+
+  static void erase(const Touch& touch, Plane which) {
+    if (!(touch.page.*which).empty()) (touch.page.*which)[touch.cell] = 0;
+  }
+
+  [[gnu::always_inline]] LaneMask unordered(const Touch& touch, Plane which) const {
+    const Epoch epoch = epoch_at(touch, which) & ~kFarApart;
+    return epoch < floor_ ? 0 : clocks_.unordered(shadow_.record(epoch), epoch % kWarpSize, record_.warp, touch.lanes);
+  }
+
+  [[gnu::always_inline]] void check(const Touch& touch, Plane which) {
+    const Epoch epoch = epoch_at(touch, which) & ~kFarApart;
+    if (epoch < floor_ || compatible(shadow_.record(epoch), record_)) return;
+    if (const LaneMask lanes = unordered(touch, which); lanes != 0) report(touch, epoch, first_lane(lanes));
+  }
+
+  bool check_lanes_agree(const Touch& touch) {
+    const unsigned first = first_lane(touch.lanes);
+    LaneMask differing = 0;
+    for_each_lane(touch.lanes, [&](unsigned lane) {
+      if (!stores(touch, lane, value_of(touch, first))) differing |= only_lane(lane);
+    });
+    if (differing != 0 && !compatible(record_, record_)) report(touch, own_ + first, first_lane(differing));
+    return differing == 0;
+  }
+
+  [[gnu::noinline]] void report(Touch touch, Epoch earlier, unsigned lane) {
+    races_.add({{shadow_.record(earlier), earlier % kWarpSize},
+                {record_, lane},
+                address_of(touch),
+                request_.access.width,
+                several_lanes(touch.lanes)});
+  }
+
+  ShadowAddress address_of(const Touch& touch) const { return page_start_ + (touch.cell << touch.page.cell_bits); }
+
+  const std::byte* current_value(const Touch& touch) const {
+    return request_.access.contents + offset_of(address_of(touch));
+  }
+  const std::byte* value_of(const Touch& touch, unsigned lane) const {
+    const ptx::WarpAccess& access = request_.access;
+    return access.stored + lane * access.width + (offset_of(address_of(touch)) - access.offsets[lane]);
+  }
+  bool stores(const Touch& touch, unsigned lane, const std::byte* value) const {
+    return std::memcmp(value_of(touch, lane), value, std::size_t{1} << touch.page.cell_bits) == 0;
+  }
+
+  const MemoryRequest& request_;
+  const AccessRecord& record_;
+  Shadow& shadow_;
+  BlockClocks& clocks_;
+  RaceLog& races_;
+  const Epoch own_;
+  const Epoch floor_;
+  ShadowAddress page_start_ = 0;
+  std::uint32_t busiest_address_ = 0;
+};
+
+}  // namespace
+
+std::uint32_t check_for_races(const MemoryRequest& request, Shadow& shadow, BlockClocks& clocks, RaceLog& races) {
+  if (is_shared(request.address)) return RaceCheck<ptx::Space::shared>(request, shadow, clocks, races).run();
+  return RaceCheck<ptx::Space::global>(request, shadow, clocks, races).run();
+}
+
+}  // namespace cudalab::detectors
