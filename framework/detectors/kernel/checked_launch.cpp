@@ -48,7 +48,11 @@ struct CheckedLaunch::State {
                         .lines = line_counters(),
                         .longest_warp = execution.longest_warp(),
                         .longest_wait = execution.longest_wait(),
-                        .busiest_address = listener.busiest_address()};
+                        .busiest_address = listener.cell_counters().busiest_address,
+                        .global_bytes = listener.work_share().bytes,
+                        .busiest_thread_bytes = listener.work_share().busiest_thread_bytes,
+                        .busiest_block_bytes = listener.work_share().busiest_block_bytes,
+                        .repeated_store_bytes = listener.cell_counters().repeated_store_bytes};
     for (const LineCounters& line : kernel.lines) kernel.totals += line.counters;
     return kernel;
   }

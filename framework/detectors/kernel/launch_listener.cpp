@@ -47,7 +47,10 @@ void LaunchListener::block_started(std::uint64_t block, std::uint32_t slot) {
   blocks_[slot]->clocks.start(block);
 }
 
-void LaunchListener::block_finished(std::uint32_t slot) { blocks_[slot]->forget_accesses(); }
+void LaunchListener::block_finished(std::uint32_t slot) {
+  blocks_[slot]->forget_accesses();
+  blocks_[slot]->work.move_to(work_share_);
+}
 
 inline LaunchListener::SiteState& LaunchListener::state_of(const ptx::WarpAccess& access) {
   SiteState* const state = access.site < sites_.size() ? sites_[access.site].get() : nullptr;
@@ -76,9 +79,10 @@ void LaunchListener::accessed(const ptx::WarpAccess& access) {
   const std::uint64_t base = access.offsets[first_lane(access.lanes)];
   if (!site.pattern.fits(access, base)) change_pattern(site, access, base);
   Counters& counters = site.traffic->counters;
-  count_request(access, site.pattern, base, counters);
+  if (access.copy != ptx::AsyncCopy::landed) count_request(access, site.pattern, base, counters);
 
   Block& block = *blocks_[access.warp.slot];
+  if (access.space == ptx::Space::global && !access.polls) block.work.add(access.warp.warp, access.lanes, access.width);
   const bool loads = access.kind == ptx::AccessKind::load;
   const AccessRecord record{access.site, block.clocks.block(), block.clocks.now(),
                             static_cast<std::uint8_t>(access.warp.warp), access.kind};
@@ -95,7 +99,7 @@ void LaunchListener::accessed(const ptx::WarpAccess& access) {
   }
   if (is_strong(access)) synchronise(request, block.clocks);
   Shadow& shadow = access.space == ptx::Space::shared ? block.shared : global_;
-  busiest_address_ = std::max(busiest_address_, check_for_races(request, shadow, block.clocks, evidence_.races));
+  check_for_races(request, shadow, block.clocks, evidence_.races, cell_counters_);
 }
 
 void LaunchListener::change_pattern(SiteState& site, const ptx::WarpAccess& access, std::uint64_t base) {
@@ -129,7 +133,7 @@ void LaunchListener::check_deferred(Block& block) {
                      .address = load.address,
                      .record = load.record,
                      .clocks_in_use = clocks_in_use_},
-                    block.shared, block.clocks, evidence_.races);
+                    block.shared, block.clocks, evidence_.races, cell_counters_);
   }
   block.deferred.clear();
 }

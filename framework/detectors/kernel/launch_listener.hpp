@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "framework/detectors/kernel/counters/shared_writers.hpp"
+#include "framework/detectors/kernel/counters/work_share.hpp"
 #include "framework/detectors/kernel/evidence.hpp"
 #include "framework/detectors/kernel/footprint.hpp"
 #include "framework/detectors/kernel/races/race_check.hpp"
@@ -41,7 +42,9 @@ class LaunchListener final : public ptx::Observer {
   /// In the order of first use.
   const std::deque<Traffic>& traffic() const { return traffic_; }
   std::vector<Access> footprints() const { return footprint_of(global_); }
-  std::uint64_t busiest_address() const { return busiest_address_; }
+  const CellCounters& cell_counters() const { return cell_counters_; }
+  /// Of the blocks that have finished.
+  const WorkShare& work_share() const { return work_share_; }
   bool fenced_beyond_block() const { return fenced_beyond_block_; }
 
  private:
@@ -52,11 +55,12 @@ class LaunchListener final : public ptx::Observer {
   };
 
   struct Block {
-    Block(std::uint32_t threads, ShadowPool& pool) : clocks(threads), shared(pool) {}
+    Block(std::uint32_t threads, ShadowPool& pool) : clocks(threads), shared(pool), work(threads) {}
 
     BlockClocks clocks;
     Shadow shared;
     SharedWriters writers;
+    BlockWork work;
     /// Loads of shared memory since the last barrier, which are not in the shadow yet. Loads cannot race with each
     /// other, so they are checked only if a write or a fence comes before the next barrier. Usually none does.
     std::vector<DeferredLoad> deferred;
@@ -98,7 +102,8 @@ class LaunchListener final : public ptx::Observer {
   std::deque<Traffic> traffic_;
   std::array<LastLoad, 16> last_loads_{};  ///< By buffer.
   Evidence evidence_;
-  std::uint32_t busiest_address_ = 0;
+  CellCounters cell_counters_;
+  WorkShare work_share_;
   bool clocks_in_use_ = false;
   bool fenced_beyond_block_ = false;
 };

@@ -10,7 +10,6 @@ namespace {
 struct FaultRow {
   ptx::FaultKind kind;
   FaultWording* wording;
-  bool only_stops_the_kernel = false;
 };
 
 constexpr FaultRow kFaultRows[] = {
@@ -24,12 +23,12 @@ constexpr FaultRow kFaultRows[] = {
     {.kind = ptx::FaultKind::uninitialized, .wording = explain_uninitialized},
     {.kind = ptx::FaultKind::absent_lane, .wording = explain_absent_lane},
     {.kind = ptx::FaultKind::barrier_divergence, .wording = explain_barrier_divergence},
-    {.kind = ptx::FaultKind::assertion, .wording = explain_assertion, .only_stops_the_kernel = true},
-    {.kind = ptx::FaultKind::trap, .wording = explain_trap, .only_stops_the_kernel = true},
-    {.kind = ptx::FaultKind::deadlock, .wording = explain_deadlock, .only_stops_the_kernel = true},
-    {.kind = ptx::FaultKind::budget_spent, .wording = explain_budget_spent, .only_stops_the_kernel = true},
-    {.kind = ptx::FaultKind::limit, .wording = explain_limit, .only_stops_the_kernel = true},
-    {.kind = ptx::FaultKind::unsupported, .wording = explain_unsupported, .only_stops_the_kernel = true},
+    {.kind = ptx::FaultKind::assertion, .wording = explain_assertion},
+    {.kind = ptx::FaultKind::trap, .wording = explain_trap},
+    {.kind = ptx::FaultKind::deadlock, .wording = explain_deadlock},
+    {.kind = ptx::FaultKind::budget_spent, .wording = explain_budget_spent},
+    {.kind = ptx::FaultKind::limit, .wording = explain_limit},
+    {.kind = ptx::FaultKind::unsupported, .wording = explain_unsupported},
 };
 
 const FaultRow& row_for(ptx::FaultKind kind) {
@@ -59,7 +58,5 @@ Finding explain_faults(std::span<const ptx::Fault> faults, const DiagnosticConte
   }
   return finding;
 }
-
-bool only_stops_the_kernel(ptx::FaultKind kind) { return row_for(kind).only_stops_the_kernel; }
 
 }  // namespace cudalab::detectors

@@ -11,8 +11,6 @@ namespace cudalab::detectors {
 
 /// The finding for faults of one kind that come from one mistake. There must be at least one.
 Finding explain_faults(std::span<const ptx::Fault> faults, const DiagnosticContext& context);
-/// Whether such a fault only says that the kernel stopped. It is listed after the findings that may have caused it.
-bool only_stops_the_kernel(ptx::FaultKind kind);
 
 Finding explain_endless_wait(ptx::Site site, const DiagnosticContext& context);
 Finding explain_overflow(const DiagnosticContext& context);

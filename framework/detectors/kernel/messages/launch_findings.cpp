@@ -115,11 +115,11 @@ std::vector<Finding> launch_findings(const Evidence& evidence, const DiagnosticC
   std::vector<Finding> findings;
   const auto add = [&](Finding finding) { add_finding(findings, context.with_launch_line(std::move(finding))); };
   for (const auto& group : fault_groups) {
-    if (!only_stops_the_kernel(group.front().kind)) add(explain_faults(group, context));
+    if (!ptx::stops_launch(group.front().kind)) add(explain_faults(group, context));
   }
   for (const auto& group : race_groups) add(explain_races(group, evidence, context));
   for (const auto& group : fault_groups) {
-    if (only_stops_the_kernel(group.front().kind)) add(explain_faults(group, context));
+    if (ptx::stops_launch(group.front().kind)) add(explain_faults(group, context));
   }
   if (spinning_at) add(explain_endless_wait(*spinning_at, context));
   if (evidence.overflowed) add(explain_overflow(context));

@@ -33,16 +33,17 @@ Apart apart(const AccessRecord& a, const AccessRecord& b) {
 template <ptx::Space kSpace>
 class RaceCheck {
  public:
-  RaceCheck(const MemoryRequest& request, Shadow& shadow, BlockClocks& clocks, RaceLog& races)
+  RaceCheck(const MemoryRequest& request, Shadow& shadow, BlockClocks& clocks, RaceLog& races, CellCounters& counters)
       : request_(request),
         record_(request.record),
         shadow_(shadow),
         clocks_(clocks),
         races_(races),
+        counters_(counters),
         own_(shadow.epoch(request.record)),
         floor_(shadow.floor()) {}
 
-  std::uint32_t run() {
+  void run() {
     const ptx::WarpAccess& access = request_.access;
     const std::uint64_t whole = (std::uint64_t{1} << access.width) - 1;
     // Each run of used bytes goes in pieces of one aligned power of two, so that no piece leaves its page.
@@ -54,7 +55,6 @@ class RaceCheck {
       for (unsigned at = begin; at < begin + length; at += 1U << bits) check_piece(at, bits);
       used &= ~std::uint64_t{0} << (begin + length);
     }
-    return busiest_address_;
   }
 
  private:
@@ -158,6 +158,9 @@ class RaceCheck {
     check(touch, kSecondAtomic);
 
     const bool repeats_value = contested && lanes_agree && stores(touch, first, current_value(touch));
+    if (!kShared && repeats_value && written_by_another_block(touch)) {
+      counters_.repeated_store_bytes += 1U << touch.page.cell_bits;
+    }
     if (!repeats_value) {
       if (contested) check(touch, kWriter);
       if (contested) check(touch, kSameValueWriter);
@@ -173,6 +176,11 @@ class RaceCheck {
     }
   }
 
+  bool written_by_another_block(const Touch& touch) const {
+    const Epoch writer = epoch_at(touch, kWriter);
+    return writer >= floor_ && shadow_.record(writer).block != record_.block;
+  }
+
   void update(const Touch& touch) {
     for (const Plane which : kEpochPlanes) check(touch, which);
     if (!kShared && record_.kind == ptx::AccessKind::atomic) {
@@ -181,7 +189,7 @@ class RaceCheck {
       // When all lanes update one integer, ptxas combines their values and issues a single atomic.
       const bool merged = !request_.access.is_float && touch.lanes == request_.access.lanes;
       count += merged ? 1 : count_lanes(touch.lanes);
-      busiest_address_ = std::max(busiest_address_, count);
+      counters_.busiest_address = std::max(counters_.busiest_address, count);
     }
     if (record_.kind == ptx::AccessKind::atomic && request_.access.result_used) {
       observe_writes(touch);
@@ -305,17 +313,18 @@ class RaceCheck {
   Shadow& shadow_;
   BlockClocks& clocks_;
   RaceLog& races_;
+  CellCounters& counters_;
   const Epoch own_;
   const Epoch floor_;
   ShadowAddress page_start_ = 0;
-  std::uint32_t busiest_address_ = 0;
 };
 
 }  // namespace
 
-std::uint32_t check_for_races(const MemoryRequest& request, Shadow& shadow, BlockClocks& clocks, RaceLog& races) {
-  if (is_shared(request.address)) return RaceCheck<ptx::Space::shared>(request, shadow, clocks, races).run();
-  return RaceCheck<ptx::Space::global>(request, shadow, clocks, races).run();
+void check_for_races(const MemoryRequest& request, Shadow& shadow, BlockClocks& clocks, RaceLog& races,
+                     CellCounters& counters) {
+  if (is_shared(request.address)) return RaceCheck<ptx::Space::shared>(request, shadow, clocks, races, counters).run();
+  return RaceCheck<ptx::Space::global>(request, shadow, clocks, races, counters).run();
 }
 
 }  // namespace cudalab::detectors

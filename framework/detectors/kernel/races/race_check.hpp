@@ -19,8 +19,14 @@ struct MemoryRequest {
   bool clocks_in_use = false;  ///< The launch has run a fence or a partial barrier.
 };
 
-/// Compares a request with the earlier accesses to its bytes, logs the races, and records it in the shadow. For a
-/// global atomic, returns the largest number of atomics that one of its addresses has had so far; otherwise 0.
-std::uint32_t check_for_races(const MemoryRequest& request, Shadow& shadow, BlockClocks& clocks, RaceLog& races);
+/// Counters of a launch's global memory that depend on the history of each cell, so the race check keeps them.
+struct CellCounters {
+  std::uint32_t busiest_address = 0;  ///< As in KernelRecord, like the next.
+  std::uint64_t repeated_store_bytes = 0;
+};
+
+/// Compares a request with the earlier accesses to its bytes, logs the races, and records it in the shadow.
+void check_for_races(const MemoryRequest& request, Shadow& shadow, BlockClocks& clocks, RaceLog& races,
+                     CellCounters& counters);
 
 }  // namespace cudalab::detectors

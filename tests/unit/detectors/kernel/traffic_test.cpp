@@ -66,7 +66,29 @@ TEST_CASE("atomics are counted for each address") {
   }
   CHECK(launch.counters()[Counter::global_atomics] == 96);
   CHECK(launch.counters()[Counter::global_atomic_conflicts] == 57);
-  CHECK(launch.listener.busiest_address() == 60);
+  CHECK(launch.listener.cell_counters().busiest_address == 60);
+}
+
+TEST_CASE("the busiest thread and block are measured in bytes of global memory, without polls") {
+  ScriptedLaunch launch;
+  launch.load({.lanes = kAllLanes, .stride = 4});
+  launch.load({.site = 2, .lanes = 0b110, .width = 16, .stride = 16});
+  launch.load({.site = 3, .lanes = 0b100, .space = kShared});
+  launch.load({.site = 4, .lanes = 0b100, .ordering = kVolatile, .polls = true});
+  launch.load({.site = 5, .block = 1, .warp = 2, .width = 8});
+  for (std::uint32_t slot = 0; slot < 2; ++slot) launch.listener.block_finished(slot);
+  CHECK(launch.listener.work_share().bytes == 128 + 32 + 8);
+  CHECK(launch.listener.work_share().busiest_block_bytes == 128 + 32);
+  CHECK(launch.listener.work_share().busiest_thread_bytes == 4 + 16);
+}
+
+TEST_CASE("a store counts as repeated only when another block stored the same value") {
+  ScriptedLaunch launch;
+  launch.store({.lanes = kAllLanes, .stride = 4}, 1);
+  launch.store({.warp = 1, .lanes = kAllLanes, .stride = 4}, 1);
+  CHECK(launch.listener.cell_counters().repeated_store_bytes == 0);
+  launch.store({.block = 1, .lanes = kAllLanes, .stride = 4}, 1);
+  CHECK(launch.listener.cell_counters().repeated_store_bytes == 128);
 }
 
 TEST_CASE("polls and signals have atomic footprints") {
