@@ -1,28 +1,51 @@
+#include <utility>
+
 #include "framework/ptx/lower/statements.hpp"
 
 namespace cudalab::ptx {
 namespace {
 
-// An mbarrier's word: the arrivals still pending, the arrivals of each phase, and the phase's parity.
+// An mbarrier's word, from its lowest bit: the arrivals still pending, the arrivals of each phase, the phase's parity,
+// and the bytes of bulk copies that are expected but have not landed. The last may be negative for a while.
 constexpr unsigned kArrivalBits = 20;
 constexpr std::uint64_t kArrivalMask = (1 << kArrivalBits) - 1;
 constexpr unsigned kPhaseBit = 2 * kArrivalBits;
+constexpr unsigned kBytesBit = kPhaseBit + 1;
+
+/// Starts the next phase if this one waits for no more arrivals and no more bytes.
+std::uint64_t advanced(std::uint64_t state) {
+  if ((state & kArrivalMask) != 0 || state >> kBytesBit != 0) return state;
+  return (state ^ 1ULL << kPhaseBit) | (state >> kArrivalBits & kArrivalMask);
+}
 
 std::uint64_t after_arrival(std::uint64_t state, std::uint64_t arriving, std::uint64_t dropping) {
   const std::uint64_t expected = ((state >> kArrivalBits) - dropping) & kArrivalMask;
-  const std::uint64_t pending = (state - arriving) & kArrivalMask;
-  const std::uint64_t phase = ((state >> kPhaseBit) + (pending == 0)) & 1;
-  return phase << kPhaseBit | expected << kArrivalBits | (pending == 0 ? expected : pending);
+  return advanced((state & ~low_bits(kPhaseBit)) | expected << kArrivalBits | ((state - arriving) & kArrivalMask));
 }
 
-void arrive(Emitter& emitter, const Mnemonic& mnemonic, const Address& barrier, Register state, Register count) {
-  const Register dropping = mnemonic.has("arrive_drop") ? count : emitter.wide(0);
-  MemoryOperation& operation = add_atomic(emitter, barrier, mnemonic.has("shared"),
-                                          {after_arrival, after_arrival, kWideType}, state, {count, dropping})
-                                   .memory;
+std::uint64_t after_bytes(std::uint64_t state, std::uint64_t expected, std::uint64_t landed) {
+  return advanced(state + ((expected - landed) << kBytesBit));
+}
+
+/// Returns the barrier's old word in `state`.
+void update_barrier(Emitter& emitter, const Mnemonic& mnemonic, const Address& barrier, AtomicCombine update,
+                    const std::vector<Register>& values, std::optional<Register> state = {}) {
+  if (!state) state = emitter.names.temporary(kWideType);
+  MemoryOperation& operation =
+      add_atomic(emitter, barrier, mnemonic.has("shared"), {update, update, kWideType}, *state, values).memory;
   operation.counts = true;
   operation.ordering = Ordering::acquire_release;
   operation.scope = Scope::block;
+}
+
+void arrive(Emitter& emitter, const Mnemonic& mnemonic) {
+  const Address barrier = emitter.address(emitter.operand(1));
+  Register count = emitter.operand_count() > 2 ? emitter.source(2, kWideType) : emitter.wide(1);
+  if (mnemonic.has("expect_tx")) {
+    update_barrier(emitter, mnemonic, barrier, after_bytes, {std::exchange(count, emitter.wide(1)), emitter.wide(0)});
+  }
+  update_barrier(emitter, mnemonic, barrier, after_arrival,
+                 {count, mnemonic.has("arrive_drop") ? count : emitter.wide(0)}, emitter.destination(0, kWideType));
 }
 
 void test_phase(Emitter& emitter, const Mnemonic& mnemonic) {
@@ -67,14 +90,42 @@ std::optional<Register> source_size(Emitter& emitter, const Mnemonic& mnemonic, 
   return emitter.compute("selp.b32", {emitter.narrow(0), emitter.narrow(bytes), emitter.source(size, kPredicateType)});
 }
 
+/// cp.async.bulk is a loop in which the one thread moves 16 bytes at a time.
+void lower_bulk_copy(Emitter& emitter, const Mnemonic& mnemonic) {
+  if (mnemonic.has("prefetch") || mnemonic.has("commit_group") || mnemonic.has("wait_group")) return;
+  if (mnemonic.has("tensor") || mnemonic.has("reduce") || mnemonic.has("multicast") || mnemonic.has("cp_mask")) {
+    emitter.reject();
+  }
+  constexpr std::uint32_t kStep = 16;
+  const bool to_shared = mnemonic.has("mbarrier"), from_shared = !to_shared || !mnemonic.has("global");
+  const Register to = emitter.value_of(emitter.address(emitter.operand(0)));
+  const Register from = emitter.value_of(emitter.address(emitter.operand(1)));
+  const Register bytes = emitter.source(2, kWideType), copied = emitter.names.temporary(kWideType);
+  std::vector<Register> words(kStep / 4);
+  for (Register& word : words) word = emitter.names.temporary(kNarrowType);
+
+  const std::uint32_t again = emitter.new_label(), done = emitter.new_label();
+  emitter.copy(copied, emitter.wide(0));
+  emitter.place_label(again);
+  emitter.branch(done, emitter.compute("setp.ge.u64", {copied, bytes}));
+  add_access(emitter, AccessKind::load, {emitter.compute("add.u64", {from, copied})}, from_shared, words, 4);
+  add_access(emitter, AccessKind::store, {emitter.compute("add.u64", {to, copied})}, to_shared, words, 4);
+  emitter.compute("add.u64", {copied, emitter.wide(kStep)}, copied);
+  emitter.branch(again);
+  emitter.place_label(done);
+  if (!to_shared) return;
+  update_barrier(emitter, mnemonic, emitter.address(emitter.operand(3)), after_bytes, {emitter.wide(0), bytes});
+}
+
 }  // namespace
 
 /// The copy is made at once, so there is never anything to commit or to wait for.
 void lower_async_copy(Emitter& emitter, const Mnemonic& mnemonic) {
-  if (!mnemonic.has("async") || mnemonic.has("bulk")) emitter.reject();
+  if (!mnemonic.has("async")) emitter.reject();
+  if (mnemonic.has("bulk")) return lower_bulk_copy(emitter, mnemonic);
   if (mnemonic.has("noinc")) {
-    return arrive(emitter, mnemonic, emitter.address(emitter.operand(0)), emitter.names.temporary(kWideType),
-                  emitter.wide(1));
+    return update_barrier(emitter, mnemonic, emitter.address(emitter.operand(0)), after_arrival,
+                          {emitter.wide(1), emitter.wide(0)});
   }
   if (!mnemonic.has("global")) return;
   const std::uint64_t bytes = emitter.operand(2).literal.value;
@@ -91,14 +142,16 @@ void lower_async_copy(Emitter& emitter, const Mnemonic& mnemonic) {
 }
 
 void lower_memory_barrier(Emitter& emitter, const Mnemonic& mnemonic) {
-  if (mnemonic.has("expect_tx") || mnemonic.has("complete_tx")) emitter.reject();
   if (mnemonic.has("init")) {
     const Register state =
         emitter.compute("mul.wide.u32", {emitter.source(1, kNarrowType), emitter.narrow(kArrivalMask + 2)});
     add_access(emitter, AccessKind::store, emitter.address(emitter.operand(0)), mnemonic.has("shared"), {state}, 8);
   } else if (mnemonic.has("arrive") || mnemonic.has("arrive_drop")) {
-    const Register count = emitter.operand_count() > 2 ? emitter.source(2, kWideType) : emitter.wide(1);
-    arrive(emitter, mnemonic, emitter.address(emitter.operand(1)), emitter.destination(0, kWideType), count);
+    arrive(emitter, mnemonic);
+  } else if (mnemonic.has("expect_tx") || mnemonic.has("complete_tx")) {
+    const Register bytes = emitter.source(1, kWideType), none = emitter.wide(0);
+    update_barrier(emitter, mnemonic, emitter.address(emitter.operand(0)), after_bytes,
+                   mnemonic.has("expect_tx") ? std::vector{bytes, none} : std::vector{none, bytes});
   } else if (mnemonic.has("test_wait") || mnemonic.has("try_wait")) {
     test_phase(emitter, mnemonic);
   } else if (mnemonic.has("pending_count")) {

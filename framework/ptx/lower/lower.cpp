@@ -196,6 +196,7 @@ Program failing_program(Failure failure) {
 }  // namespace
 
 Program lower_kernel(const Symbols& symbols, const syntax::Function& kernel) {
+  if (kernel.cluster_blocks > 1) return failing_program({FaultKind::unsupported, "a cluster of several blocks"});
   const Reachable reach = symbols.reachable_from(kernel);
   if (reach.shared_objects.size() > address::kMostSharedObjects) {
     return failing_program({FaultKind::limit, "the kernel has too many shared variables"});

@@ -181,6 +181,7 @@ class Parser {
       product = std::min<std::uint64_t>(product * parse_count(lexer_), 0xffffffff);
     } while (lexer_.accept(','));
     if (directive == ".maxntid" || directive == ".reqntid") function.max_threads = product;
+    if (directive == ".reqnctapercluster") function.cluster_blocks = product;
   }
 
   void parse_function() {

@@ -94,6 +94,7 @@ struct Function {
   bool is_kernel = false;
   std::vector<Declaration> results, parameters;
   std::optional<std::uint32_t> max_threads;
+  std::uint32_t cluster_blocks = 1;  ///< From __cluster_dims__.
   std::vector<Scope> scopes;
   std::vector<Statement> statements;
 };

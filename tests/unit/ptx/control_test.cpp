@@ -149,4 +149,25 @@ TEST_CASE("an mbarrier holds threads until all have arrived, phase after phase")
   CHECK(device.word(63) == 128);
 }
 
+TEST_CASE("an mbarrier's phase also waits for the bytes of a bulk copy that it expects") {
+  const auto body = [](int expected) {
+    return R"(.shared .b64 gate; .shared .align 16 .b8 tile[128]; setp.ne.u32 %p1, %t, 0; @%p1 bra SYNC;
+        mbarrier.init.shared.b64 [gate], 1; mov.u32 %r1, 128;
+        cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%base+512], %r1, [gate];
+        mbarrier.arrive.expect_tx.release.cta.shared::cta.b64 _, [gate], )" +
+           std::to_string(expected) + R"(;
+      SYNC: bar.sync 0;
+      WAIT: mbarrier.try_wait.parity.shared::cta.b64 %p2, [gate], 0; @!%p2 bra WAIT;
+        mad.lo.u32 %r2, %t, 4, tile; ld.shared.u32 %r0, [%r2];
+        @!%p1 cp.async.bulk.global.shared::cta.bulk_group [%base+1024], [tile], 128;
+        cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;)";
+  };
+  TestDevice device(body(128));
+  device.word(128 + 31) = 9;
+  device.run_cleanly();
+  CHECK(device.word(31) == 9);
+  CHECK(device.word(256 + 31) == 9);
+  CHECK(TestDevice(body(144)).run() == Progress::blocked);
+}
+
 }  // namespace cudalab::ptx
