@@ -13,8 +13,9 @@ std::uint64_t element_bits(std::span<const std::byte> bytes, std::size_t index, 
   return bits;
 }
 
-/// The delivered values as elements of one size. Asked from an output's last element to its first, it gives equal
-/// values to different deliveries, the latest first, so that every kernel gets its credit and a warm-up gets none.
+/// The delivered values, as elements of one size. The caller asks for an output's elements from the last to the first.
+/// Equal values are matched with different delivered elements, the latest first. So every kernel that made a part of
+/// the output is found, and a warm-up that made the same values earlier is not.
 class DeliveredValues {
  public:
   DeliveredValues(const std::vector<Delivery>& deliveries, std::size_t size) {
@@ -76,12 +77,12 @@ class ProvenanceFinder {
     if (!has_output) {
       for (const Delivery& delivery : flow_.deliveries()) credit(delivery.delivered_by, delivery.producer);
     }
-    // Sources lie earlier, so one pass backwards closes the set. A carrier's other cargo gets no credit.
+    // Step 3 of the overview in provenance.hpp.
     for (OpId id = trace_.operations.size(); id-- > 0;) {
       if (!found_.contributes[id]) continue;
       for (const OpId source : flow_.sources(id)) found_.contributes[source] = true;
     }
-    for (const OpId carrier : carriers_) found_.contributes[carrier] = true;
+    for (const OpId id : deliverers_) found_.contributes[id] = true;
     return std::move(found_);
   }
 
@@ -91,9 +92,9 @@ class ProvenanceFinder {
     std::optional<OpId> writer;
   };
 
-  void credit(OpId carrier, OpId maker) {
-    found_.contributes[maker] = true;
-    if (carriers_.empty() || carriers_.back() != carrier) carriers_.push_back(carrier);
+  void credit(OpId delivered_by, OpId producer) {
+    found_.contributes[producer] = true;
+    if (deliverers_.empty() || deliverers_.back() != delivered_by) deliverers_.push_back(delivered_by);
   }
 
   void trace_back(const Array& array) {
@@ -102,10 +103,10 @@ class ProvenanceFinder {
     const std::optional<BufferId> buffer = buffer_of(trace_, array.name);
     if (buffer) {
       const std::vector<std::byte> recorded = as_recorded(*buffer, array.after);
-      flow_.histories(*buffer).read(whole, [&](ByteRange bytes, const ByteHistory& origin) {
+      flow_.histories(*buffer).read(whole, [&](ByteRange bytes, const ByteHistory& history) {
         const bool is_intact = std::memcmp(&recorded[bytes.begin], &array.after[bytes.begin], bytes.size()) == 0;
-        if (origin.writer && origin.producer && is_intact) return credit(*origin.writer, *origin.producer);
-        if (origin.writer) unexplained.push_back({bytes, is_intact ? origin.writer : std::nullopt});
+        if (history.writer && history.producer && is_intact) return credit(*history.writer, *history.producer);
+        if (history.writer) unexplained.push_back({bytes, is_intact ? history.writer : std::nullopt});
       });
     } else {
       unexplained.push_back({whole, std::nullopt});
@@ -113,7 +114,7 @@ class ProvenanceFinder {
     if (!unexplained.empty()) match_by_value(array, buffer, unexplained);
   }
 
-  /// What the buffer would hold if the trace showed every write: host code can hide its own.
+  /// What the buffer would hold if the trace showed every write. It differs from `after` where host code hid a write.
   std::vector<std::byte> as_recorded(BufferId buffer, std::span<const std::byte> after) const {
     std::vector<std::byte> bytes(after.begin(), after.end());
     for (const Operation& op : trace_.operations) {
@@ -153,7 +154,7 @@ class ProvenanceFinder {
     found_.host_made = made;
   }
 
-  /// A zero, or an input's own element passed through (a border, an untouched bin), is no result.
+  /// The host may write a zero (an empty bin) or pass an input's element through (an image's border) without a kernel.
   bool needs_computing(const Array& array, std::size_t index) const {
     const std::size_t size = array.element_size;
     const std::uint64_t bits = element_bits(array.after, index, size);
@@ -177,7 +178,7 @@ class ProvenanceFinder {
   const Trace& trace_;
   const DataFlow& flow_;
   Provenance found_;
-  std::vector<OpId> carriers_;
+  std::vector<OpId> deliverers_;
 };
 
 }  // namespace

@@ -1,5 +1,22 @@
 #pragma once
 
+// Provenance: which operations made a run's output. The method is a backward slice over the trace's data flow.
+//
+// 1. Find the producer of each output byte. DataFlow follows bytes through copies, so for a byte that reached the
+//    output by copies alone it knows the kernel or memset that made it (the producer) and the copy that delivered it.
+// 2. DataFlow cannot follow a value through host code or pageable memory. Such elements are matched by value against
+//    the deliveries, which are the bytes that the device sent to the host. An element with the same bits as a
+//    delivered one counts as a copy of it. An element with no match was made by the host, unless it is zero or equal
+//    to an input's element at the same index.
+// 3. Close the set of producers under "read bytes that were written by".
+//
+// Invariants:
+// - An operation's sources come earlier in the trace, so one backward pass is enough for step 3.
+// - Every source of a contributing operation contributes, except for the sources of the delivering copies. One
+//   download can hold both real results and a dummy kernel's, so those copies are added only after step 3.
+// - What the trace says about an output byte is trusted only if the byte still has the recorded value. Host code can
+//   hide a write from the trace, but it cannot hide the changed value.
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,7 +44,6 @@ struct Provenance {
 /// The buffer of an array argument. A pageable one has none.
 std::optional<BufferId> buffer_of(const Trace& trace, const std::string& argument);
 
-/// An element that the host wrote counts as copied, and inherits its kernel, if the device delivered the same bits.
 Provenance find_provenance(const CaseRun& run, const DataFlow& flow);
 
 }  // namespace cudalab::rules

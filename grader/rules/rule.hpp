@@ -45,15 +45,15 @@ struct CaseRun {
   std::vector<Array> arrays;  ///< Empty for a whole program.
 };
 
-class Evidence;  // evidence.hpp: a CaseRun with the order and data flow that rules ask about.
+class RunAnalysis;  // run_analysis.hpp: a CaseRun with the order and data flow that rules ask about.
 
-/// Why a rule does not hold, in the trace's own terms.
+/// Why a rule does not hold: a message for the student, and the lines to show with it.
 struct Breach {
   std::string message;
   std::vector<SourceLine> lines;
 };
 
-using Rule = std::function<std::optional<Breach>(const Evidence&)>;
+using Rule = std::function<std::optional<Breach>(const RunAnalysis&)>;
 
 std::vector<std::string> rule_names();
 

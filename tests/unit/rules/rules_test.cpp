@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 
@@ -19,7 +20,7 @@ class GivenSettings : public Settings {
   explicit GivenSettings(Keys keys) : keys_(std::move(keys)) {}
 
   std::optional<expression::Expression> expression(const std::string& key) override {
-    return keys_.contains(key) ? std::optional(expression::Expression(keys_[key], {})) : std::nullopt;
+    return keys_.contains(key) ? std::optional(expression::Expression(keys_[key], {"chunk"})) : std::nullopt;
   }
   std::vector<std::string> words(const std::string& key, const std::vector<std::string>& /*allowed*/) override {
     return keys_.contains(key) ? std::vector{keys_[key]} : std::vector<std::string>{};
@@ -68,7 +69,7 @@ struct SmallLab : test::TraceBuilder {
     const std::vector<Rule> rules{make_rule(name, settings)};
     const compile::Build build{.imported = {"cublasSgemm_v2"}, .included = {"thrust/sort.h"}};
     const backends::RunOutcome outcome{.trace = trace};
-    const expression::Variables variables;
+    const expression::Variables variables{{"chunk", 32}};
     const auto bytes = [](const std::vector<int>& values) { return std::as_bytes(std::span(values)); };
     const CaseRun run{
         build,
@@ -89,20 +90,26 @@ TEST_CASE_FIXTURE(SmallLab, "a stream for each half satisfies the rules on strea
   CHECK(verdict("only-needed-order").empty());
   CHECK(verdict("unordered", {{"each", "kernels"}, {"with", "copies"}}).empty());
   CHECK(verdict("streams-used", {{"at_least", "3"}}) ==
-        "kernels that reach the output ran on 2 of the 2 streams created; the least is 3");
+        "your program creates 2 streams, and the kernels that make the output run on 2 of them; the lower limit is 3");
   CHECK(verdict("operation-count", {{"of", "kernels"}, {"at_most", "1"}}) ==
-        "the number of kernels is 2; the most is 1");
+        "your program makes its output with 2 kernels; the limit is 1");
   CHECK(verdict("copy-size", {{"at_most", "128"}}).empty());
   CHECK(verdict("copy-size", {{"at_most", "124"}}) ==
-        "the upload at line 10 moves 128 bytes; the most for one array is 124");
-  CHECK(verdict("waits-by-event") == "the kernel `work` at line 11 is on the same stream as the upload at line 10");
+        "the upload at line 10 moves 128 bytes; the limit for one copy of one array is 124 bytes");
+  CHECK(verdict("copy-size", {{"at_most", "32"}, {"unit", "ints"}}).empty());
+  CHECK(verdict("copy-size", {{"at_most", "chunk - 1"}, {"unit", "ints"}}) ==
+        "the upload at line 10 moves 32 ints; the limit for one copy of one array is 31 ints (chunk - 1)");
+  CHECK(verdict("waits-by-event") ==
+        "the kernel `work` at line 11 is on the same stream as the upload at line 10, but they must be on different "
+        "streams");
 }
 
 TEST_CASE_FIXTURE(SmallLab, "a launch with no stream is blamed for the order that it makes") {
   process(kFirst, one, kDefaultStream, out);
   process(kSecond, two, kDefaultStream, out);
-  CHECK(verdict("no-default-stream") ==
-        "all 2 kernels ran on the default stream: the launch at line 11 is not given a stream of your own");
+  CHECK(
+      verdict("no-default-stream") ==
+      "all 2 kernels ran on the default stream, because the launch at line 11 is not given a stream that you created");
   CHECK(verdict("unordered", {{"each", "kernels"}, {"with", "copies"}}).find("line 11 is on the default stream") !=
         std::string::npos);
 }
@@ -121,8 +128,8 @@ TEST_CASE_FIXTURE(SmallLab, "results that the host copies keep their kernels") {
 
   outputs[40] += 5000;
   CHECK(verdict("kernels-compute-output") ==
-        "no kernel made 1 element of `out`, the first being out[40]: line 30 put it there, and the device never sent "
-        "that value");
+        "1 element of `out` did not come from a kernel. The first is out[40]: the host wrote it at line 30, and no "
+        "kernel had computed that value");
 }
 
 TEST_CASE_FIXTURE(SmallLab, "a kernel that passes the host's answer along has not computed it") {
@@ -131,7 +138,8 @@ TEST_CASE_FIXTURE(SmallLab, "a kernel that passes the host's answer along has no
   kernel(one, {reading(device, kBoth), writing(device, kBoth)});
   copy(one, with_outputs(reading(device, kBoth)), writing(out, kBoth));
   CHECK(verdict("kernels-compute-output") ==
-        "the host computes `out`: the upload at line 20 already holds the finished values");
+        "the host computes `out`, and the kernels only pass it on: the upload at line 20 already holds the finished "
+        "values");
 }
 
 TEST_CASE_FIXTURE(SmallLab, "pool memory is reused only in stream order") {
@@ -142,7 +150,7 @@ TEST_CASE_FIXTURE(SmallLab, "pool memory is reused only in stream order") {
   }
   CHECK(verdict("memory-held", {{"of", "device"}, {"at_most", "200"}}).empty());
   CHECK(verdict("memory-held", {{"of", "device"}, {"at_most", "199"}}) ==
-        "200 bytes of device memory are held at once; the most is 199");
+        "your program holds 200 bytes of device memory at the same time; the limit is 199 bytes");
 }
 
 TEST_CASE_FIXTURE(SmallLab, "work must be waited for before the function returns") {
@@ -151,7 +159,8 @@ TEST_CASE_FIXTURE(SmallLab, "work must be waited for before the function returns
   synchronize(two);
   trace.returned = add({.kind = OpKind::marker});
   CHECK(verdict("work-finished") ==
-        "the function returns with 3 operations not waited for, the last being the download at line 12 on stream 1");
+        "your function returns while 3 operations may still be running, because the host has not waited. The last is "
+        "the download at line 12 on stream 1");
   synchronize(one);
   trace.returned = add({.kind = OpKind::marker});
   CHECK(verdict("work-finished").empty());
@@ -165,13 +174,104 @@ TEST_CASE_FIXTURE(SmallLab, "a counter can keep to the buffers that an argument 
       KernelRecord{.lines = {{{"program.cu", 3}, device, loads}, {{"program.cu", 4}, staging, loads}}};
   CHECK(verdict("counter", {{"of", "global_loads"}, {"buffer", "in"}, {"at_most", "64"}}).empty());
   CHECK(verdict("counter", {{"of", "global_loads"}, {"at_most", "64"}}) ==
-        "the kernels make 128 global loads; the most is 64 (line 3 makes 64)");
+        "your kernels have 128 global loads; the limit is 64. Line 3 counts the most");
+}
+
+TEST_CASE_FIXTURE(SmallLab, "a counter's limit is given in the lab's unit") {
+  process(kBoth, one, one, out);
+  Counters counters;
+  counters[Counter::global_load_bytes] = 1024;
+  counters[Counter::global_store_sectors] = 64;
+  counters[Counter::global_store_needed_sectors] = 8;
+  trace.operations[1].kernel = KernelRecord{.lines = {{{"program.cu", 3}, device, counters}}};
+  CHECK(verdict("counter", {{"of", "global_load_bytes"}, {"unit", "floats"}, {"at_most", "256"}}).empty());
+  CHECK(verdict("counter", {{"of", "global_load_bytes"}, {"unit", "floats"}, {"at_most", "6 * chunk"}}) ==
+        "your kernels load 256 floats from global memory; the limit is 192 floats (6 * chunk). Line 3 counts the most");
+  CHECK(verdict("counter",
+                {{"of", "global_store_sectors"}, {"per", "global_store_needed_sectors"}, {"at_most", "1.25"}}) ==
+        "your stores move 8 times as much memory as they need; the limit is 1.25 times. Line 3 counts the most. Run "
+        "`cudalab explain coalescing`");
+  CHECK_THROWS_WITH(verdict("counter", {{"of", "shuffles"}, {"unit", "ints"}, {"at_most", "1"}}),
+                    "`unit` works only with counters of bytes, and without `per`");
+}
+
+TEST_CASE_FIXTURE(SmallLab, "launches of one block share the work only if they can run at the same time") {
+  bool at_the_same_time = false;
+  SUBCASE("on two streams") { at_the_same_time = true; }
+  SUBCASE("on one stream") {}
+  process(kFirst, one, one, out);
+  process(kSecond, at_the_same_time ? two : one, at_the_same_time ? two : one, out);
+  const OpId dummy = kernel(stream(), {});
+  for (const OpId id : {OpId{1}, OpId{4}, dummy}) {
+    trace.operations[id].kernel =
+        KernelRecord{.name = "work", .global_bytes = 256, .busiest_thread_bytes = 8, .busiest_block_bytes = 256};
+  }
+  CHECK(verdict("work-share", {{"busiest", "thread"}, {"at_most", "1 / 32"}}).empty());
+  CHECK(verdict("work-share", {{"busiest", "thread"}, {"at_most", "1 / 64"}}).empty() == at_the_same_time);
+  CHECK(verdict("work-share", {{"busiest", "stream"}, {"at_most", "0.5"}}).empty() == at_the_same_time);
+  CHECK(verdict("work-share", {{"busiest", "block"}, {"at_most", "0.5"}}) ==
+        (at_the_same_time ? ""
+                          : "100% of the work (the loads and stores in global memory) is done by only one block at a "
+                            "time; the limit is 50%. Look at the kernel `work` at line 11"));
+}
+
+TEST_CASE_FIXTURE(SmallLab, "repeated work counts only where it is most of the work") {
+  process(kFirst, one, one, out);
+  process(kSecond, two, two, out);
+  const auto verdict_with = [&](std::uint64_t bytes, std::uint64_t repeated) {
+    trace.operations[1].kernel = KernelRecord{.name = "work", .global_bytes = bytes, .repeated_store_bytes = repeated};
+    trace.operations[4].kernel = KernelRecord{.global_bytes = 1000};
+    return verdict("no-repeated-work");
+  };
+  CHECK(verdict_with(4000, 124).empty());
+  CHECK(verdict_with(900, 384).empty());
+  CHECK(verdict_with(4000, 384) ==
+        "the blocks of the kernel `work` at line 11 repeat each other's work: on average, each result is stored 4 "
+        "times, by different blocks");
+}
+
+TEST_CASE_FIXTURE(SmallLab, "the host may hand results back to the device, but not change them") {
+  process(kBoth, one, one, staging);
+  synchronize(one);
+  host_code({reading(staging, kBoth), writing(staging, kBoth)});
+  const OpId upload = at(20).copy(one, reading(staging, kBoth), with_outputs(writing(device, kBoth)));
+  kernel(one, {reading(device, kBoth), writing(device, kBoth)});
+  copy(one, with_outputs(reading(device, kBoth)), writing(out, kBoth));
+  std::vector<std::byte>& uploaded = trace.operations[upload].accesses[1].values;
+  std::rotate(uploaded.begin(), uploaded.begin() + 8, uploaded.end());
+  std::fill_n(uploaded.begin(), 4, std::byte{0});
+  CHECK(verdict("no-host-computation").empty());
+  uploaded[6] = std::byte{1};
+  CHECK(verdict("no-host-computation").ends_with("the upload at line 20 sends values that no kernel computed"));
+}
+
+TEST_CASE_FIXTURE(SmallLab, "between kernels, the host may reset a counter in managed memory, and no more") {
+  std::uint64_t bytes = 0;
+  SUBCASE("a counter") { bytes = 8; }
+  SUBCASE("an array") { bytes = 12; }
+  const BufferId managed = buffer(256, MemoryKind::managed);
+  host_code({writing(managed, kBoth)});
+  kernel(one, {reading(managed, kBoth), writing(managed, kBoth)});
+  synchronize(one);
+  host_code({reading(managed, kBoth), writing(managed, {0, bytes})});
+  kernel(one, {reading(managed, kBoth), writing(device, kBoth)});
+  copy(one, with_outputs(reading(device, kBoth)), writing(out, kBoth));
+  CHECK(verdict("no-host-computation").empty() == (bytes == 8));
+}
+
+TEST_CASE_FIXTURE(SmallLab, "every graph that was built is counted, whether or not it was launched") {
+  trace.resources.resize(trace.resources.size() + 3, {.kind = ResourceKind::graph});
+  CHECK(verdict("operation-count", {{"of", "graphs_built"}, {"at_most", "3"}}).empty());
+  CHECK(verdict("operation-count", {{"of", "graphs_built"}, {"at_most", "2"}}) ==
+        "your program captures or creates 3 graphs; the limit is 2");
 }
 
 TEST_CASE_FIXTURE(SmallLab, "forbidden names match by their beginning") {
   CHECK(verdict("forbidden", {{"headers", "cub/"}, {"functions", "cufft"}}).empty());
-  CHECK(verdict("forbidden", {{"headers", "thrust/"}}) == "<thrust/sort.h> is included, which this lab does not allow");
-  CHECK(verdict("forbidden", {{"functions", "cublas"}}) == "cublasSgemm_v2 is used, which this lab does not allow");
+  CHECK(verdict("forbidden", {{"headers", "thrust/"}}) ==
+        "your code includes <thrust/sort.h>, which this lab does not allow");
+  CHECK(verdict("forbidden", {{"functions", "cublas"}}) ==
+        "your code uses cublasSgemm_v2, which this lab does not allow");
 }
 
 TEST_CASE_FIXTURE(SmallLab, "a rule that lacks a key says which") {

@@ -1,0 +1,88 @@
+// How much of the work is left to one thread, block or stream. Work is the bytes of global memory that contributing
+// kernels load and store, so an idle block adds nothing.
+//
+// For threads and blocks this is span divided by work, as in the analysis of parallel algorithms. A launch weighs as
+// much as its busiest thread or block, and the span is the heaviest chain of launches that wait for each other. So a
+// thousand launches of one block in a row have a share of 100%, but eight such launches on eight streams have 12.5%.
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+
+#include "grader/rules/keys.hpp"
+
+namespace cudalab::rules {
+namespace {
+
+/// The work of the busiest thread, block or stream, and the launch to point at.
+struct Busiest {
+  std::uint64_t bytes = 0;
+  OpId launch = 0;
+};
+
+std::uint64_t bytes_of(const RunAnalysis& analysis, OpId id, std::uint64_t KernelRecord::*figure) {
+  const std::optional<KernelRecord>& kernel = analysis.op(id).kernel;
+  return kernel && analysis.provenance.contributes[id] ? (*kernel).*figure : 0;
+}
+
+template <std::uint64_t KernelRecord::*kFigure>
+Busiest heaviest_chain(const RunAnalysis& analysis) {
+  Busiest busiest;
+  std::uint64_t heaviest_launch = 0;
+  std::vector<std::uint64_t> chain_to(analysis.trace.operations.size());
+  for (OpId id = 0; id < chain_to.size(); ++id) {
+    for (const Dependency& dependency : analysis.op(id).after) {
+      if (dependency.reason != Reason::unrelated_lock) chain_to[id] = std::max(chain_to[id], chain_to[dependency.on]);
+    }
+    const std::uint64_t own = bytes_of(analysis, id, kFigure);
+    chain_to[id] += own;
+    busiest.bytes = std::max(busiest.bytes, chain_to[id]);
+    if (own > heaviest_launch) {
+      heaviest_launch = own;
+      busiest.launch = id;
+    }
+  }
+  return busiest;
+}
+
+Busiest busiest_stream(const RunAnalysis& analysis) {
+  Busiest busiest;
+  std::map<TrackId, std::uint64_t> by_stream;
+  for (const OpId id : analysis.contributing(kKernels)) {
+    const std::uint64_t bytes = by_stream[analysis.op(id).track] += bytes_of(analysis, id, &KernelRecord::global_bytes);
+    if (bytes > busiest.bytes) busiest = {bytes, id};
+  }
+  return busiest;
+}
+
+struct Worker {
+  std::string_view name;
+  Busiest (*find_busiest)(const RunAnalysis&);
+};
+
+constexpr std::array<Worker, 3> kWorkers{{{"thread", heaviest_chain<&KernelRecord::busiest_thread_bytes>},
+                                          {"block", heaviest_chain<&KernelRecord::busiest_block_bytes>},
+                                          {"stream", busiest_stream}}};
+
+}  // namespace
+
+Rule work_share(Settings& settings) {
+  const Worker worker = row_setting(settings, "busiest", kWorkers);
+  const expression::Expression limit = required_expression(settings, "at_most");
+  return [=](const RunAnalysis& analysis) -> std::optional<Breach> {
+    const std::vector<OpId> kernels = analysis.contributing(kKernels);
+    if (kernels.empty()) return none_contributes(kKernels);
+    std::uint64_t total = 0;
+    for (const OpId id : kernels) total += bytes_of(analysis, id, &KernelRecord::global_bytes);
+    const Busiest busiest = worker.find_busiest(analysis);
+    const double share = static_cast<double>(busiest.bytes) / std::max<std::uint64_t>(total, 1);
+    if (share <= analysis.value_of(limit)) return std::nullopt;
+    return analysis.breach(fmt::format("{}% of the work (the loads and stores in global memory) is done by only one {} "
+                                       "at a time; the limit is {:.3g}%. Look at {}",
+                                       std::ceil(100 * share), worker.name, 100 * analysis.value_of(limit),
+                                       analysis.named(busiest.launch)),
+                           {busiest.launch});
+  };
+}
+
+}  // namespace cudalab::rules
