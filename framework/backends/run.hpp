@@ -28,6 +28,7 @@ struct RunRequest {
   Limits limits;
   sandbox::Containment containment = sandbox::Containment::best_available;
   protocol::Spoiling spoiling = protocol::Spoiling::none;  ///< Only the emulator can spoil results.
+  bool drop_kernel_printf = false;  ///< The emulator then throws away the text that kernels print.
 };
 
 enum class Ending : std::uint8_t {

@@ -20,7 +20,7 @@ template <class Archive, class SetupType>
 void transfer_setup(Archive archive, SetupType& setup) {
   archive(setup.plugin, setup.ptx, setup.own_files, setup.own_texts, setup.profile,
           cereal::binary_data(&setup.limits, sizeof setup.limits), setup.lab, setup.resources, setup.graded_bytes,
-          setup.spoiling);
+          setup.spoiling, setup.drop_kernel_printf);
 }
 
 }  // namespace

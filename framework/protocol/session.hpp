@@ -33,6 +33,7 @@ struct Setup {
   std::vector<ModuleResources> resources;       ///< What ptxas said of each entry of `ptx`.
   std::map<std::string, ByteSet> graded_bytes;  ///< Argument::graded, by the argument's name.
   Spoiling spoiling = Spoiling::none;
+  bool drop_kernel_printf = false;
 };
 
 struct Report {

@@ -60,7 +60,8 @@ protocol::Setup setup_for(const compile::Build& build, const RunRequest& request
       .limits = request.limits,
       .lab = request.call.has_value(),
       .resources = build.resources,
-      .spoiling = request.spoiling};
+      .spoiling = request.spoiling,
+      .drop_kernel_printf = request.drop_kernel_printf};
   if (request.call) {
     for (const protocol::Argument& argument : *request.call) setup.graded_bytes[argument.name] = argument.graded;
   }

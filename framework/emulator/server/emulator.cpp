@@ -40,6 +40,7 @@ void count_times_from(Trace& trace, double begin_us) {
 
 Emulator::Emulator(Configuration configuration)
     : lab_(configuration.setup.lab),
+      drop_kernel_printf_(configuration.setup.drop_kernel_printf),
       largest_command_(kCommandOverhead + std::max(configuration.setup.limits.device_memory_bytes,
                                                    configuration.setup.limits.host_memory_bytes)),
       device_(std::move(configuration)) {}
@@ -238,10 +239,15 @@ void Emulator::advance() {
   resolve_deadlock();
 }
 
+std::string Emulator::take_printed() {
+  std::string printed = device_.scheduler.take_printed();
+  return drop_kernel_printf_ ? "" : printed;
+}
+
 void Emulator::answer_calls() {
   if (auto job = device_.scheduler.take_job()) {
     job_time_ = {};
-    answers_.push_back({{.thread = protocol::kCallbackThread, .is_job = 1}, device_.scheduler.take_printed(), *job});
+    answers_.push_back({{.thread = protocol::kCallbackThread, .is_job = 1}, take_printed(), *job});
   }
   for (auto entry = calls_.begin(); entry != calls_.end();) {
     Call& call = entry->second;
@@ -254,7 +260,7 @@ void Emulator::answer_calls() {
                                 .status = call.status,
                                 .parked = device_.scheduler.parked_kernels() > 0 ? 1U : 0U,
                                 .value = call.value};
-    answers_.push_back({reply, call.delivers_output ? device_.scheduler.take_printed() : "", std::move(call.answer)});
+    answers_.push_back({reply, call.delivers_output ? take_printed() : "", std::move(call.answer)});
     entry = calls_.erase(entry);
   }
 }

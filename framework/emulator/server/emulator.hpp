@@ -51,6 +51,7 @@ class Emulator {
   [[noreturn]] void stop(const SourceLine& at, protocol::Reader body);
 
   void advance();
+  std::string take_printed();
   void answer_calls();
   bool callback_holds_calls();
   bool all_threads_stuck(bool count_blocked);
@@ -58,6 +59,7 @@ class Emulator {
   [[noreturn]] void stop_deadlocked();
 
   bool lab_;
+  bool drop_kernel_printf_;
   std::uint64_t largest_command_;
   Device device_;
   std::map<protocol::ThreadId, Call> calls_;  ///< Unanswered.
