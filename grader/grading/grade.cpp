@@ -89,7 +89,7 @@ std::vector<std::function<void()>> shared_builds_for(const lab::Lab& lab, const 
       }
     };
   };
-  return {quietly([&lab, options] { model_timeline(lab, *lab.find_case(lab.timed_case), Machine(options)); }),
+  return {quietly([&lab, options] { find_model_run(lab, *lab.find_case(lab.timed_case), Machine(options)); }),
           quietly([&lab] { const lab::LabCode built(lab); })};
 }
 

@@ -8,10 +8,12 @@
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
 #include "framework/support/parallel.hpp"
-#include "grader/grading/comparison.hpp"
+#include "grader/grading/course_errors.hpp"
+#include "grader/grading/kernel_results.hpp"
 #include "grader/grading/model_answer.hpp"
 #include "grader/grading/scoring.hpp"
 #include "grader/lab/glue.hpp"
+#include "grader/lab/stub.hpp"
 #include "grader/result/timing.hpp"
 
 namespace cudalab::grading {
@@ -19,7 +21,7 @@ namespace {
 
 using compile::Target;
 
-/// The values that passed between host and device are large, and only rules read them.
+/// Drops the values that passed between host and device: they are large, and only rules read them.
 std::shared_ptr<const Trace> trace_for_reports(Trace trace) {
   for (Operation& operation : trace.operations) {
     for (Access& access : operation.accesses) access.values = lab::Bytes();
@@ -43,11 +45,20 @@ void add_model_time(Timing& timing, std::shared_ptr<const Trace> model) {
   timing.solution_trace = std::move(model);
 }
 
-bool timed_out(const CaseVerdict& verdict) {
-  return std::any_of(verdict.findings.begin(), verdict.findings.end(),
-                     [](const Finding& finding) { return finding.kind == FindingKind::timeout; });
+bool timed_out(const std::vector<Finding>& findings) {
+  return std::ranges::count(findings, FindingKind::timeout, &Finding::kind) > 0;
 }
 
+/// One case, run on the emulator and judged.
+struct EmulatedRun {
+  CaseVerdict verdict;
+  RunSetting setting;
+  std::size_t operations = 0;
+  bool may_be_the_courses_failure = false;
+  std::optional<Timing> timing;  ///< Of the timed case, if it returned.
+};
+
+/// Builds one answer, runs it on the lab's cases, and scores it.
 class LabGrader {
  public:
   LabGrader(const lab::Submission& submission, const Machine& machine, const StepListener& on_step)
@@ -63,26 +74,29 @@ class LabGrader {
     on_step_("compiling");
     side_by_side({[&] { build_ = machine_.build(submission_, Target::emulator); }, [&] { prepare_cases(); },
                   [&] { find_model_time(); }});
+    if (!build_.succeeded) refuse_broken_course_files(submission_, build_, machine_);
     const std::optional<std::string> misdeclared = lab::declaration_mistake(lab_, build_);
     if (misdeclared || !build_.succeeded) return uncompiled_result(misdeclared);
     run_cases();
+    const std::optional<SpeedComparison> speed = compare_speed();
     if (machine_.has_gpu() && is_safe_for_a_gpu()) run_on_gpu();
-    LabResult result = compiled_result("not judged");
+    LabResult result = compiled_result("this is not judged");
     result.timing = std::move(timing_);
-    score(lab_, verdicts_, options_.for_author, result);
+    score({.lab = lab_,
+           .verdicts = verdicts_,
+           .speed = speed,
+           .hidden_cases = options_.for_author ? HiddenCases::explained : HiddenCases::concealed},
+          result);
+    if (options_.zero_for_stub && lab::is_unchanged_stub(submission_)) score_as_stub(result);
     return result;
   }
 
  private:
-  bool has_check(bool (*is_wanted)(const lab::CheckSpec&)) const {
-    return std::any_of(lab_.checks.begin(), lab_.checks.end(), is_wanted);
-  }
-
   bool scores_speed() const {
-    return has_check([](const lab::CheckSpec& check) { return check.kind == lab::CheckSpec::Kind::speed; });
+    return std::ranges::count(lab_.checks, lab::CheckSpec::Kind::speed, &lab::CheckSpec::kind) > 0;
   }
 
-  /// A GPU's case never stands alone, as the verdict comes from the emulator.
+  /// Asking for one of the GPU's cases still runs all the emulator's cases, because the verdict comes from those.
   void choose_cases() {
     const lab::CaseSpec* only = lab_.find_case(options_.only_case);
     for (const lab::CaseSpec& spec : lab_.cases) {
@@ -96,92 +110,137 @@ class LabGrader {
     if (options_.timing || scores_speed()) timed_ = timed;
   }
 
+  lab::CaseData prepare(const lab::CaseSpec& spec, std::uint64_t seed) const {
+    return code_->prepare(spec, seed, machine_.limits_for(lab_));
+  }
+
   void prepare_cases() {
     code_ = std::make_unique<lab::LabCode>(lab_);
     cases_.resize(emulated_.size());
-    parallel_for(cases_.size(), [&](std::size_t i) { cases_[i] = code_->prepare(*emulated_[i], options_.seed); });
+    parallel_for(cases_.size(), [&](std::size_t i) { cases_[i] = prepare(*emulated_[i], options_.seed); });
     std::stable_sort(cases_.begin(), cases_.end(),
                      [](const lab::CaseData& a, const lab::CaseData& b) { return a.bytes() < b.bytes(); });
-    if (options_.only_case.empty() && lab_.compare_hook.empty()) refuse_lax_tolerance();
-    if (options_.for_author) refuse_idle_checks();
-  }
-
-  void refuse_lax_tolerance() const {
-    for (std::size_t i = 0; i < lab_.arrays.size(); ++i) {
-      const auto is_lax = [&](const lab::CaseData& data) { return accepts_zeros(data.arrays[i]); };
-      if (!lab_.arrays[i].is_output() || !std::all_of(cases_.begin(), cases_.end(), is_lax)) continue;
-      throw Error(fmt::format("{}: the tolerance of `{}` is so wide that zeros would pass on every case",
-                              lab_.definition_file().string(), lab_.arrays[i].name));
-    }
-  }
-
-  void refuse_idle_checks() const {
-    for (const lab::CheckSpec& check : lab_.checks) {
-      if (!check.when) continue;
-      const expression::Expression& when = *check.when;
-      const auto is_met = [&](const lab::CaseData& data) { return when.evaluate(data.variables) != 0; };
-      if (std::none_of(cases_.begin(), cases_.end(), is_met)) {
-        when.fail(fmt::format("no case on the emulator meets this, so `{}` cannot fail", check.id));
-      }
-    }
+    if (options_.only_case.empty() && lab_.compare_hook.empty()) refuse_lax_tolerance(lab_, cases_);
+    if (options_.for_author) refuse_untested_checks(lab_, cases_);
   }
 
   void find_model_time() {
     if (timed_ == nullptr) return;
-    model_ = model_timeline(lab_, *timed_, machine_);
-    if (!model_ && scores_speed() && timed_->name == lab_.timed_case) {
-      throw Error(fmt::format("points for speed need a model answer that runs, in {}, or its run on this device in {}",
-                              lab_.solutions_folder.string(), lab_.model_run_file().string()));
+    model_ = find_model_run(lab_, *timed_, machine_);
+    if (!scores_speed() || timed_->name != lab_.timed_case) return;
+    if (!model_) {
+      throw Error(fmt::format(
+          "this lab gives points for speed, so it needs a model answer in {} that runs, or a run for this device in {}",
+          lab_.solutions_folder.string(), lab_.model_run_file().string()));
+    }
+    if (timing_of(model_->trace).kernels_ms <= 0) {
+      throw Error(fmt::format("this lab gives points for speed, but its model answer runs no kernel on the case `{}`",
+                              timed_->name));
     }
   }
 
-  /// Cases larger than one that never ends are not waited for, unless each earns points. Those that ran all the same
-  /// are dropped, so that the result does not depend on the cores.
-  void run_cases() {
-    const bool runs_all = has_check([](const lab::CheckSpec& check) { return check.partial; });
-    std::vector<std::atomic<bool>> ends_the_run(cases_.size());
-    std::vector<std::optional<Timing>> timing(cases_.size());
-    verdicts_.resize(cases_.size());
+  EmulatedRun run_case(const lab::CaseData& data) const {
+    EmulatedRun run;
+    backends::RunOutcome outcome = machine_.run(lab_, build_, data);
+    if (!lab_.signature) drop_debug_output(data, run.setting, outcome);
+    const bool is_suspect = may_be_the_courses_failure(lab_, outcome);
+    run.verdict = judge_run(lab_, *code_, build_, data, outcome);
+    run.may_be_the_courses_failure = is_suspect && run.verdict.output().state == Judgement::State::fails;
+    run.operations = outcome.trace.operations.size();
+    if (data.spec == timed_ && run.verdict.returned) run.timing = timing_of_run(data, outcome);
+    return run;
+  }
+
+  /// If a whole program's output is right without the text that its kernels print, that text is only for debugging.
+  /// Then the run without it replaces `outcome`.
+  void drop_debug_output(const lab::CaseData& data, RunSetting& setting, backends::RunOutcome& outcome) const {
+    if (outcome.ending != backends::Ending::returned || outcome.out.empty()) return;
+    if (!judge_output(lab_, *code_, data, outcome)) return;
+    const RunSetting quiet{.drop_kernel_printf = true};
+    backends::RunOutcome without = machine_.run(lab_, build_, data, quiet);
+    if (judge_output(lab_, *code_, data, without)) return;
+    setting = quiet;
+    outcome = std::move(without);
+  }
+
+  /// After a case that never ends, larger cases are not run, unless each case earns points. Those that had started
+  /// already are dropped, so that the result does not depend on the number of cores.
+  std::vector<EmulatedRun> run_until_timeout() const {
+    const bool runs_all = std::ranges::any_of(lab_.checks, &lab::CheckSpec::partial);
+    std::vector<std::atomic<bool>> is_last(cases_.size());
+    std::vector<EmulatedRun> runs(cases_.size());
     parallel_for(cases_.size(), [&](std::size_t i) {
-      const auto place = ends_the_run.begin() + static_cast<std::ptrdiff_t>(i);
-      if (std::find(ends_the_run.begin(), place, true) != place) return;
-      const lab::CaseData& data = cases_[i];
-      on_step_(data.spec->hidden ? "a hidden case" : "case " + data.spec->name);
-      backends::RunOutcome outcome = machine_.run(lab_, build_, data, Target::emulator);
-      verdicts_[i] = judge_run(lab_, *code_, build_, data, outcome);
-      *place = !runs_all && !data.spec->hidden && timed_out(verdicts_[i]);
-      if (data.spec == timed_ && outcome.ending == backends::Ending::returned) timing[i] = timing_of_run(data, outcome);
+      const auto own_flag = is_last.begin() + static_cast<std::ptrdiff_t>(i);
+      if (std::find(is_last.begin(), own_flag, true) != own_flag) return;
+      const lab::CaseSpec& spec = *cases_[i].spec;
+      on_step_(spec.hidden ? "a hidden case" : "case " + spec.name);
+      runs[i] = run_case(cases_[i]);
+      *own_flag = !runs_all && !spec.hidden && timed_out(runs[i].verdict.findings);
     });
-    const std::size_t last = std::find(ends_the_run.begin(), ends_the_run.end(), true) - ends_the_run.begin();
-    verdicts_.resize(std::min(last + 1, verdicts_.size()));
-    for (std::size_t i = 0; i < verdicts_.size(); ++i) {
-      if (std::optional<Timing>& timed = timing[i]) add_model_time(timing_.emplace_back(std::move(*timed)), model_);
+    const std::size_t last = std::find(is_last.begin(), is_last.end(), true) - is_last.begin();
+    runs.resize(std::min(last + 1, runs.size()));
+    return runs;
+  }
+
+  void run_cases() {
+    std::vector<EmulatedRun> runs = run_until_timeout();
+    std::vector<ProgramRun> program_runs;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      EmulatedRun& run = runs[i];
+      if (run.may_be_the_courses_failure) refuse_impossible_case(lab_, *code_, cases_[i], machine_, Target::emulator);
+      program_runs.push_back(
+          {.data = cases_[i], .verdict = run.verdict, .setting = run.setting, .operations = run.operations});
+      kernels_print_debug_output_ = kernels_print_debug_output_ || run.setting.drop_kernel_printf;
+      if (run.timing) add_model_time(timing_.emplace_back(std::move(*run.timing)), model_ ? model_->trace : nullptr);
     }
+    if (!lab_.signature) judge_use_of_kernel_results(lab_, *code_, build_, machine_, program_runs);
+    for (EmulatedRun& run : runs) verdicts_.push_back(std::move(run.verdict));
+    excuse_unused_streams(lab_, verdicts_);
     cases_.clear();
   }
 
-  /// What a race or a fault does on hardware is a matter of chance, which must not decide points.
+  /// A stored run of the model answer may have had another seed. Then the answer runs once more, with that seed.
+  std::optional<SpeedComparison> compare_speed() {
+    if (!scores_speed() || !model_ || timing_.empty() || timed_->name != lab_.timed_case) return std::nullopt;
+    const auto counts = [](const CaseVerdict& verdict) {
+      return verdict.output().state == Judgement::State::holds || verdict.output_depends_on_race;
+    };
+    if (!counts(*std::ranges::find(verdicts_, timed_, &CaseVerdict::spec))) return std::nullopt;
+    if (model_->seed != options_.seed) {
+      EmulatedRun run = run_case(prepare(*timed_, model_->seed));
+      if (!run.timing || !counts(run.verdict)) return std::nullopt;
+      add_model_time(timing_.front() = std::move(*run.timing), model_->trace);
+    }
+    return SpeedComparison{.answer = timing_.front(), .model = timing_of(model_->trace)};
+  }
+
+  /// What a race or an invalid access does on a GPU is a matter of chance, and chance must not decide points. A GPU
+  /// also cannot keep the text that kernels print apart from a whole program's output.
   bool is_safe_for_a_gpu() const {
-    return std::all_of(verdicts_.begin(), verdicts_.end(), [](const CaseVerdict& verdict) {
-      return verdict.judgements.front().state == Judgement::State::holds &&
-             !has_severity(verdict.findings, Severity::error) && !has_severity(verdict.findings, Severity::unsupported);
+    return !kernels_print_debug_output_ && std::ranges::all_of(verdicts_, [](const CaseVerdict& verdict) {
+      return verdict.output().state == Judgement::State::holds && !verdict.has_undefined_behavior &&
+             !has_severity(verdict.findings, Severity::unsupported);
     });
   }
 
   void run_on_gpu() {
     on_step_("on the GPU");
-    const lab::Submission model = lab::submission_in(lab_, lab_.solutions_folder);
+    const std::optional<lab::Submission> model = lab::model_answer_of(lab_);
     compile::Build own, model_build;
     side_by_side({[&] { own = machine_.build(submission_, Target::gpu); },
                   [&] {
-                    if (options_.timing && !model.files.empty()) model_build = machine_.build(model, Target::gpu);
+                    if (options_.timing && model) model_build = machine_.build(*model, Target::gpu);
                   }});
-    if (!own.succeeded) throw Error("it compiles for the emulator, but not for this GPU:\n" + own.output);
+    if (!own.succeeded) throw Error("the answer compiles for the emulator, but not for this GPU:\n" + own.output);
+    const bool prints_debug_output =
+        lab_.signature && std::ranges::any_of(verdicts_, [](const CaseVerdict& each) { return !each.printed.empty(); });
     for (const lab::CaseSpec* spec : measured_) {
-      const lab::CaseData data = code_->prepare(*spec, options_.seed);
-      backends::RunOutcome outcome = machine_.run(lab_, own, data, Target::gpu);
+      const lab::CaseData data = prepare(*spec, options_.seed);
+      backends::RunOutcome outcome = machine_.run(lab_, own, data, {.target = Target::gpu});
+      if (prints_debug_output && timed_out(outcome.trace.findings)) return note_slow_printing(*spec);
       CaseVerdict& verdict = verdicts_.emplace_back(judge_run(lab_, *code_, own, data, outcome));
       verdict.numbers += verdict.numbers.empty() ? "on the GPU" : ", on the GPU";
+      if (verdict.fails()) refuse_impossible_case(lab_, *code_, data, machine_, Target::gpu);
       if (verdict.fails() || !options_.timing) continue;
       Timing& timing = timing_.emplace_back(timing_of_run(data, outcome));
       if (model_build.succeeded) add_model_time(timing, measured_trace(model_build, data));
@@ -189,25 +248,36 @@ class LabGrader {
     }
   }
 
+  /// Millions of printf calls can take longer than the time limit. The emulator's verdict then stands alone.
+  void note_slow_printing(const lab::CaseSpec& spec) {
+    if (timing_.empty()) return;
+    timing_.back().notes.push_back(fmt::format(
+        "the case `{}` reached the time limit on the GPU and was left out; remove your printf calls to measure it",
+        spec.name));
+  }
+
   std::shared_ptr<const Trace> measured_trace(const compile::Build& build, const lab::CaseData& data) const {
-    backends::RunOutcome outcome = machine_.run(lab_, build, data, Target::gpu);
+    backends::RunOutcome outcome = machine_.run(lab_, build, data, {.target = Target::gpu});
     return outcome.ending == backends::Ending::returned ? trace_for_reports(std::move(outcome.trace)) : nullptr;
   }
 
   LabResult compiled_result(const std::string& why_unjudged) const {
     LabResult result = unjudged_result(lab_, why_unjudged);
-    result.compilation = {build_.succeeded, build_.output, build_.diagnostics, build_.notes};
+    result.compilation = {.succeeded = build_.succeeded,
+                          .output = build_.output,
+                          .diagnostics = build_.diagnostics,
+                          .notes = build_.notes};
     for (const protocol::OwnFile& file : build_.own_files) result.sources[file.shown_as] = read_file(file.shown_as);
     return result;
   }
 
   LabResult uncompiled_result(const std::optional<std::string>& misdeclared) const {
-    LabResult result = compiled_result("not judged until it compiles");
+    LabResult result = compiled_result("this is not judged until the code compiles");
     Check& output = result.checks.front();
     output.skipped = false;
-    output.message = misdeclared.value_or("it does not compile");
-    output.help = misdeclared ? "define it with exactly that signature" : "mend the compiler's first error";
-    // The linker's words are about our glue, which the student has never seen.
+    output.message = misdeclared.value_or("the code does not compile");
+    output.help = misdeclared ? "define the function with exactly that signature" : "fix the first compiler error";
+    // The linker's messages are about the generated glue code, which the student has never seen.
     if (misdeclared) result.compilation = {.succeeded = false, .notes = {*misdeclared}};
     return result;
   }
@@ -223,9 +293,10 @@ class LabGrader {
   compile::Build build_;
   std::unique_ptr<lab::LabCode> code_;
   std::vector<lab::CaseData> cases_;  ///< The smallest first.
-  std::shared_ptr<const Trace> model_;
+  std::optional<ModelRun> model_;
   std::vector<CaseVerdict> verdicts_;
-  std::vector<Timing> timing_;
+  std::vector<Timing> timing_;  ///< The emulator's first, if it has one.
+  bool kernels_print_debug_output_ = false;
 };
 
 }  // namespace

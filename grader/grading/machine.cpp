@@ -1,5 +1,7 @@
 #include "grader/grading/machine.hpp"
 
+#include <algorithm>
+
 #include "framework/backends/emulated/run.hpp"
 #include "framework/support/error.hpp"
 #include "framework/timing/profile.hpp"
@@ -22,22 +24,35 @@ Limits Machine::limits_for(const lab::Lab& lab) const {
 }
 
 compile::Build Machine::build(const lab::Submission& submission, compile::Target target) const {
-  compile::BuildRequest request = lab::build_request(*submission.lab, submission.files);
+  const lab::Lab& lab = *submission.lab;
+  compile::Build plain = build(lab::build_request(lab, submission.files, lab::Linkage::cpp), lab, target);
+  if (!lab::defines_c_function(lab, plain)) return plain;
+  compile::Build as_c = build(lab::build_request(lab, submission.files, lab::Linkage::c), lab, target);
+  // The student's code compiled the first time, so a new compiler error means that it has another signature.
+  return as_c.succeeded || !as_c.undefined.empty() ? as_c : plain;
+}
+
+compile::Build Machine::build(compile::BuildRequest request, const lab::Lab& lab, compile::Target target) const {
   request.target = target;
   request.compute_capability =
       card_ && target == compile::Target::gpu ? card_->compute_capability : modelled_capability_;
-  request.limits = limits_for(*submission.lab);
+  request.limits = limits_for(lab);
   request.containment = options_.containment;
   return compile::build(request);
 }
 
 backends::RunOutcome Machine::run(const lab::Lab& lab, const compile::Build& build, const lab::CaseData& data,
-                                  compile::Target target) const {
+                                  const RunSetting& setting) const {
   backends::RunRequest request = lab::run_request(lab, data);
   request.profile = profile_;
   request.limits = limits_for(lab);
   request.containment = options_.containment;
-  return target == compile::Target::gpu ? gpu::run_on_gpu(build, request) : backends::run_on_emulator(build, request);
+  request.spoiling = setting.spoiling;
+  request.drop_kernel_printf = setting.drop_kernel_printf;
+  if (setting.operation_limit)
+    request.limits.operations = std::min(request.limits.operations, *setting.operation_limit);
+  return setting.target == compile::Target::gpu ? gpu::run_on_gpu(build, request)
+                                                : backends::run_on_emulator(build, request);
 }
 
 }  // namespace cudalab::grading

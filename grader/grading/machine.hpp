@@ -10,7 +10,15 @@
 
 namespace cudalab::grading {
 
-/// Builds and runs answers as the options say.
+/// How one run differs from an ordinary run on the emulator.
+struct RunSetting {
+  compile::Target target = compile::Target::emulator;
+  protocol::Spoiling spoiling = protocol::Spoiling::none;
+  bool drop_kernel_printf = false;
+  std::optional<std::uint64_t> operation_limit;  ///< In place of the limit `operations`, if it is lower.
+};
+
+/// Builds and runs answers with the device, limits and sandbox that the options ask for.
 class Machine {
  public:
   /// Throws Error for a profile that cannot be read, an unknown limit, or a GPU that is asked for and absent.
@@ -19,13 +27,15 @@ class Machine {
   const Options& options() const { return options_; }
   const std::filesystem::path& profile() const { return profile_; }
   bool has_gpu() const { return card_.has_value(); }
+  /// The defaults, changed first by the lab and then by the options.
+  Limits limits_for(const lab::Lab& lab) const;
 
   compile::Build build(const lab::Submission& submission, compile::Target target) const;
   backends::RunOutcome run(const lab::Lab& lab, const compile::Build& build, const lab::CaseData& data,
-                           compile::Target target) const;
+                           const RunSetting& setting = {}) const;
 
  private:
-  Limits limits_for(const lab::Lab& lab) const;
+  compile::Build build(compile::BuildRequest request, const lab::Lab& lab, compile::Target target) const;
 
   const Options& options_;
   std::filesystem::path profile_;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 
 #include "framework/trace/trace.hpp"
 #include "grader/lab/lab.hpp"
@@ -11,11 +13,18 @@ namespace cudalab::grading {
 class Machine;
 
 /// Runs the model answer on the timed case and writes its time and timeline to `file`, with no source text or data in
-/// it. As Lab::model_run_file() of a course with no solutions/, it stands in for the model answer. Throws Error.
-void store_model_run(const lab::Lab& lab, const std::filesystem::path& file);
+/// it. As Lab::model_run_file() of a course with no solutions/, the file stands in for the model answer. It holds
+/// `seed`, so a secret seed must not be used for a file that students get. Throws Error.
+void store_model_run(const lab::Lab& lab, const std::filesystem::path& file, std::uint64_t seed = 1);
 
-/// The model answer's modelled timeline on a case: from the cache, a run, or with no model answer the stored file, if
-/// that is of this case and device. Null when there is none, as when the model answer does not compile or return.
-std::shared_ptr<const Trace> model_timeline(const lab::Lab& lab, const lab::CaseSpec& spec, const Machine& machine);
+/// The model answer's modelled timeline on one case.
+struct ModelRun {
+  std::shared_ptr<const Trace> trace;
+  std::uint64_t seed = 1;  ///< Of its inputs. For a stored run this can differ from the seed of the options.
+};
+
+/// From the cache or from a new run. In a course with no model answer it is the stored run, if that is for this case
+/// and device. Nothing when there is none, or when the model answer does not compile or return.
+std::optional<ModelRun> find_model_run(const lab::Lab& lab, const lab::CaseSpec& spec, const Machine& machine);
 
 }  // namespace cudalab::grading

@@ -112,14 +112,16 @@ Operation restored_operation(const nlohmann::json& stored, const Trace& so_far, 
 
 }  // namespace
 
-std::string timeline_json(const std::string& case_name, const Trace& trace) {
+std::string timeline_json(const Timeline& timeline) {
+  const Trace& trace = timeline.trace;
   const TimelineNames names;
   nlohmann::json tracks = nlohmann::json::array(), operations = nlohmann::json::array();
   for (const Track& track : trace.tracks)
     tracks.push_back({{"kind", names.tracks.of(track.kind)}, {"number", track.number}});
   for (const Operation& operation : trace.operations) operations.push_back(stored_operation(operation, names));
-  const nlohmann::json stored{{"schema", kTimelineSchema},        {"case", case_name}, {"device", trace.device},
-                              {"duration_us", trace.duration_us}, {"lanes", tracks},   {"operations", operations}};
+  const nlohmann::json stored{{"schema", kTimelineSchema}, {"case", timeline.case_name},       {"seed", timeline.seed},
+                              {"device", trace.device},    {"duration_us", trace.duration_us}, {"lanes", tracks},
+                              {"operations", operations}};
   return stored.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
@@ -129,6 +131,7 @@ Timeline parse_timeline(const std::string& json, const std::string& file) {
     const nlohmann::json stored = nlohmann::json::parse(json);
     if (stored.at("schema") != kTimelineSchema) throw std::invalid_argument("it is of another version");
     Timeline timeline{stored.at("case"), {.device = stored.at("device"), .duration_us = stored.at("duration_us")}};
+    timeline.seed = stored.value("seed", timeline.seed);
     Trace& trace = timeline.trace;
     for (const nlohmann::json& track : stored.at("lanes")) {
       trace.tracks.push_back({names.tracks.read(track.at("kind")), track.at("number")});

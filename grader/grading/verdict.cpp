@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "grader/grading/finding_levels.hpp"
 #include "grader/grading/wrong_output.hpp"
+#include "grader/lab/includes.hpp"
 
 namespace cudalab::grading {
 namespace {
@@ -31,6 +33,18 @@ std::string case_numbers(const lab::Lab& lab, const lab::CaseData& data) {
   return text;
 }
 
+std::optional<rules::Breach> first_error(const std::vector<Finding>& findings) {
+  const auto error = std::ranges::find(findings, Severity::error, severity_of);
+  if (error == findings.end()) return std::nullopt;
+  rules::Breach breach{fmt::format("{}: {}", name_of(error->kind), error->message)};
+  for (const FindingLocation& location : error->locations) {
+    if (std::ranges::count(breach.lines, location.at) == 0) breach.lines.push_back(location.at);
+  }
+  return breach;
+}
+
+bool is_unused_stream(const Finding& finding) { return finding.kind == FindingKind::unused_stream; }
+
 class RunJudge {
  public:
   RunJudge(const lab::Lab& lab, const lab::LabCode& code, const lab::CaseData& data,
@@ -46,10 +60,12 @@ class RunJudge {
   std::optional<rules::Breach> output_breach() const {
     if (!returned()) {
       const auto cause = is_measured() ? findings_breach() : std::nullopt;
-      return rules::Breach{cause ? cause->message : fmt::format("there is none, as `{}` did not return", subject_)};
+      return rules::Breach{cause ? cause->message
+                                 : fmt::format("there is no output, because `{}` did not return", subject_)};
     }
     if (!lab_.signature && outcome_.exit_code != 0) {
-      return rules::Breach{fmt::format("the program ended with status {}, not 0", outcome_.exit_code)};
+      return rules::Breach{
+          fmt::format("the program ended with exit status {}, but it must end with 0", outcome_.exit_code)};
     }
     std::optional<std::string> wrong = changed_input(data_, outcome_);
     if (!wrong && !lab_.compare_hook.empty()) return hook_breach(lab_.compare_hook);
@@ -58,17 +74,10 @@ class RunJudge {
   }
 
   std::optional<rules::Breach> findings_breach() const {
-    for (const Finding& finding : outcome_.trace.findings) {
-      if (severity_of(finding) != Severity::error) continue;
-      rules::Breach breach{fmt::format("{}: {}", name_of(finding.kind), finding.message)};
-      for (const FindingLocation& location : finding.locations) {
-        if (std::count(breach.lines.begin(), breach.lines.end(), location.at) == 0) breach.lines.push_back(location.at);
-      }
-      return breach;
-    }
+    if (auto error = first_error(outcome_.trace.findings)) return error;
     if (returned()) return std::nullopt;
     return rules::Breach{
-        fmt::format("the program ended with status {} before `{}` returned", outcome_.exit_code, subject_)};
+        fmt::format("the program ended with exit status {} before `{}` returned", outcome_.exit_code, subject_)};
   }
 
   std::optional<rules::Breach> hook_breach(const std::string& hook) const {
@@ -78,18 +87,19 @@ class RunJudge {
 
   bool is_measured() const { return outcome_.trace.clock == ClockKind::measured; }
 
-  /// Judges the checks at these places, with all their rules at once: those share the order and the data flow.
-  void judge_rules(const compile::Build& build, const std::vector<std::size_t>& places, CaseVerdict& verdict) const {
+  /// Judges the checks at these indices. All their rules are applied at once, so that the order of operations and the
+  /// data flow are computed only once.
+  void judge_rules(const compile::Build& build, const std::vector<std::size_t>& indices, CaseVerdict& verdict) const {
     std::vector<rules::Rule> all;
-    for (const std::size_t place : places) {
-      all.insert(all.end(), lab_.checks[place].rules.begin(), lab_.checks[place].rules.end());
+    for (const std::size_t index : indices) {
+      all.insert(all.end(), lab_.checks[index].rules.begin(), lab_.checks[index].rules.end());
     }
     const auto breaches = rules::apply_rules(all, {build, outcome_, data_.variables, arrays_for_rules()});
     auto next = breaches.begin();
-    for (const std::size_t place : places) {
-      const auto end = next + static_cast<std::ptrdiff_t>(lab_.checks[place].rules.size());
+    for (const std::size_t index : indices) {
+      const auto end = next + static_cast<std::ptrdiff_t>(lab_.checks[index].rules.size());
       const auto broken = std::find_if(next, end, [](const auto& breach) { return breach.has_value(); });
-      verdict.judgements[place] = judgement_of(broken != end ? *broken : hook_breach(lab_.checks[place].hook));
+      verdict.judgements[index] = judgement_of(broken != end ? *broken : hook_breach(lab_.checks[index].hook));
       next = end;
     }
   }
@@ -115,30 +125,61 @@ class RunJudge {
 }  // namespace
 
 bool CaseVerdict::fails() const {
-  return std::any_of(judgements.begin(), judgements.end(),
-                     [](const Judgement& judgement) { return judgement.state >= Judgement::State::fails; });
+  return std::ranges::any_of(judgements, [](const Judgement& judgement) {
+    return judgement.state == Judgement::State::fails || judgement.state == Judgement::State::unknown;
+  });
+}
+
+std::optional<rules::Breach> judge_output(const lab::Lab& lab, const lab::LabCode& code, const lab::CaseData& data,
+                                          const backends::RunOutcome& outcome) {
+  return RunJudge(lab, code, data, outcome).output_breach();
 }
 
 CaseVerdict judge_run(const lab::Lab& lab, const lab::LabCode& code, const compile::Build& build,
-                      const lab::CaseData& data, const backends::RunOutcome& outcome) {
+                      const lab::CaseData& data, backends::RunOutcome& outcome) {
   using Kind = lab::CheckSpec::Kind;
   const RunJudge judge(lab, code, data, outcome);
-  CaseVerdict verdict{data.spec, case_numbers(lab, data), std::vector<Judgement>(lab.checks.size()),
-                      outcome.trace.findings, (outcome.out + outcome.err).substr(0, kPrintedBytesKept)};
+  CaseVerdict verdict{.spec = data.spec,
+                      .numbers = case_numbers(lab, data),
+                      .judgements = std::vector<Judgement>(lab.checks.size()),
+                      .printed = (outcome.out + outcome.err).substr(0, kPrintedBytesKept),
+                      .returned = judge.returned(),
+                      .has_undefined_behavior = has_severity(outcome.trace.findings, Severity::error)};
+  const std::vector<Finding> free_of_cost = apply_finding_levels(lab, lab::course_files(lab), outcome);
+  verdict.findings = outcome.trace.findings;
+  verdict.findings.insert(verdict.findings.end(), free_of_cost.begin(), free_of_cost.end());
+  const auto is_racing = [](const Finding& finding) {
+    return is_race(finding.kind) && severity_of(finding) == Severity::error;
+  };
+  verdict.output_depends_on_race =
+      judge.returned() && std::ranges::any_of(verdict.findings, is_racing) && !changed_input(data, outcome);
+
   std::vector<std::size_t> ruled;
-  for (std::size_t place = 0; place < lab.checks.size(); ++place) {
-    const lab::CheckSpec& check = lab.checks[place];
-    Judgement& judgement = verdict.judgements[place];
+  for (std::size_t index = 0; index < lab.checks.size(); ++index) {
+    const lab::CheckSpec& check = lab.checks[index];
+    Judgement& judgement = verdict.judgements[index];
     if (check.kind == Kind::output) judgement = judgement_of(judge.output_breach());
     if (judge.is_measured() || (check.when && check.when->evaluate(data.variables) == 0)) continue;
     if (check.kind == Kind::findings) judgement = judgement_of(judge.findings_breach());
     if (check.kind == Kind::rules) {
       judgement.state = Judgement::State::unknown;
-      ruled.push_back(place);
+      ruled.push_back(index);
     }
   }
   if (judge.returned() && !ruled.empty()) judge.judge_rules(build, ruled, verdict);
   return verdict;
+}
+
+void excuse_unused_streams(const lab::Lab& lab, std::vector<CaseVerdict>& verdicts) {
+  const auto has_unused = [](const CaseVerdict& verdict) {
+    return std::ranges::any_of(verdict.findings, is_unused_stream);
+  };
+  if (std::ranges::all_of(verdicts, has_unused)) return;
+  const auto check = std::ranges::find(lab.checks, lab::CheckSpec::Kind::findings, &lab::CheckSpec::kind);
+  for (CaseVerdict& verdict : verdicts) {
+    if (std::erase_if(verdict.findings, is_unused_stream) == 0 || !verdict.returned) continue;
+    verdict.judgements[check - lab.checks.begin()] = judgement_of(first_error(verdict.findings));
+  }
 }
 
 }  // namespace cudalab::grading

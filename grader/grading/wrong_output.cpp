@@ -94,7 +94,13 @@ std::optional<std::string> changed_input(const lab::CaseData& data, const backen
 
 std::optional<std::string> wrong_output(const lab::Lab& lab, const lab::CaseData& data,
                                         const backends::RunOutcome& outcome) {
-  if (!lab.signature) return printed_difference(outcome.out, data.expected_printed, data.margin);
+  if (!lab.signature) {
+    std::optional<std::string> difference = printed_difference(outcome.out, data.expected_printed, data.margin);
+    if (difference && outcome.output_cut_short) {
+      *difference += "\nthe program printed more than the limit `output_bytes` allows, so the rest was dropped";
+    }
+    return difference;
+  }
   for (const lab::ArrayData& array : data.arrays) {
     if (!array.spec->is_output()) continue;
     const lab::Bytes& got = outcome.arrays.at(array.spec->parameter);

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "framework/support/error.hpp"
+#include "framework/support/text.hpp"
 #include "grader/lab/generator.hpp"
 
 namespace cudalab::lab {
@@ -31,16 +33,21 @@ Bytes poisoned(ElementType type, std::size_t size) {
 
 class CaseMaker {
  public:
-  CaseMaker(const Lab& lab, const CaseSpec& spec, std::uint64_t seed) : lab_(lab), spec_(spec), seed_(seed) {}
+  CaseMaker(const Lab& lab, const CaseSpec& spec, std::uint64_t seed, const Limits& limits)
+      : lab_(lab), spec_(spec), seed_(seed), limits_(limits) {}
 
   CaseData make(const InputsHook& inputs_hook) {
+    settle_variables();
+    refuse_oversized_arrays();
     for (const ArraySpec& array : lab_.arrays) {
       const Generator* values = values_of(array);
       if (values == nullptr || !values->decides_size() || values->kind == Generator::Kind::hook) continue;
       accept_elements(array, listed_elements(*values, array.element));
     }
     settle_variables();
+    refuse_oversized_arrays();
     if (!lab_.inputs_hook.empty()) ask_hook(inputs_hook);
+    refuse_oversized_arrays();
     CaseData data{&spec_, random("(hooks)"), variables_};
     for (const ArraySpec& array : lab_.arrays) data.arrays.push_back(make_array(array));
     const bool is_exact = lab_.signature && !is_floating(lab_.signature->returns.value_or(ElementType::i32));
@@ -79,13 +86,46 @@ class CaseMaker {
     given_[array.name] = std::move(elements);
   }
 
+  bool can_evaluate(const expression::Expression& expression) const {
+    return std::ranges::all_of(expression.names(), [&](const std::string& name) { return variables_.contains(name); });
+  }
+
+  bool can_evaluate(const std::vector<expression::Expression>& expressions) const {
+    return std::ranges::all_of(expressions, [&](const auto& expression) { return can_evaluate(expression); });
+  }
+
   bool is_ready(const Generator& generator) const {
-    for (const expression::Expression& operand : generator.operands) {
-      for (const std::string& name : operand.names()) {
-        if (!variables_.contains(name)) return false;
-      }
+    return generator.kind != Generator::Kind::hook && can_evaluate(generator.operands);
+  }
+
+  /// The size of an array, or 0 while that depends on something that is not known yet.
+  std::uint64_t known_bytes(const ArraySpec& spec) const {
+    if (can_evaluate(spec.size) && (!spec.pitch || can_evaluate(*spec.pitch))) {
+      const ArrayData array = shape_of(spec);
+      return array.rows * array.pitch;
     }
-    return generator.kind != Generator::Kind::hook;
+    const Generator* values = values_of(spec);
+    return values != nullptr && values->kind == Generator::Kind::binary_file ? std::filesystem::file_size(values->file)
+                                                                             : 0;
+  }
+
+  /// It is called again whenever more sizes have become known, so that it comes before each large allocation.
+  void refuse_oversized_arrays() const {
+    std::uint64_t on_device = 0, on_host = 0;
+    for (const ArraySpec& array : lab_.arrays) {
+      (array.memory == MemoryKind::device ? on_device : on_host) += known_bytes(array);
+    }
+    // A GPU has its own amount of memory. Its process holds a copy of each device array in host memory.
+    if (spec_.gpu_only) on_host += std::exchange(on_device, 0);
+    const auto refuse = [&](std::uint64_t bytes, std::uint64_t limit, std::string_view memory) {
+      if (bytes <= limit) return;
+      fail(
+          fmt::format("the arrays of {0} need {1} {2} memory, but the limit `{2}_memory_bytes` is {3}; make the "
+                      "case smaller, or raise the limit under `limits`",
+                      describe(spec_), spec_.hidden ? "too much" : amount_of(bytes) + " of", memory, amount_of(limit)));
+    };
+    refuse(on_device, limits_.device_memory_bytes, "device");
+    refuse(on_host, limits_.host_memory_bytes, "host");
   }
 
   /// Gives a value to each variable that can have one by now.
@@ -183,6 +223,7 @@ class CaseMaker {
   const Lab& lab_;
   const CaseSpec& spec_;
   std::uint64_t seed_;
+  const Limits& limits_;
   expression::Variables variables_;
   std::map<std::string, Bytes> given_;  ///< The elements of arrays that decide their own size.
 };
@@ -195,8 +236,9 @@ std::size_t CaseData::bytes() const {
   return total;
 }
 
-CaseData make_case(const Lab& lab, const CaseSpec& spec, std::uint64_t seed, const InputsHook& inputs_hook) {
-  return CaseMaker(lab, spec, seed).make(inputs_hook);
+CaseData make_case(const Lab& lab, const CaseSpec& spec, std::uint64_t seed, const Limits& limits,
+                   const InputsHook& inputs_hook) {
+  return CaseMaker(lab, spec, seed, limits).make(inputs_hook);
 }
 
 void keep_poison_wrong(ArrayData& array) {

@@ -55,9 +55,11 @@ struct CaseData {
 
 using InputsHook = std::function<void(hooks::Case&)>;
 
-/// Works out the variables and fills the inputs; what is no input holds poison. Throws Error for a lab whose numbers do
-/// not fit together. The result points into `lab`.
-CaseData make_case(const Lab& lab, const CaseSpec& spec, std::uint64_t seed, const InputsHook& inputs_hook);
+/// Computes the variables and fills the inputs. Every other array holds poison: a value that is never the right one.
+/// Throws Error for a lab whose numbers do not fit together, and, before it allocates them, for arrays that do not fit
+/// into `limits`. The result points into `lab`.
+CaseData make_case(const Lab& lab, const CaseSpec& spec, std::uint64_t seed, const Limits& limits,
+                   const InputsHook& inputs_hook);
 
 /// Changes each element of an `out` array whose poison happens to be right, so that none passes unwritten.
 void keep_poison_wrong(ArrayData& array);

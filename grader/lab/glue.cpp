@@ -38,11 +38,15 @@ std::string entry_with(const std::string& statement) {
                      protocol::kEntryName, statement);
 }
 
-std::string glue_calling(const Signature& signature, const std::string& function) {
+std::string declaration_of(const Signature& signature, const std::string& function, Linkage linkage) {
+  return fmt::format("{}{}{} {}({});\n", kPrelude, linkage == Linkage::c ? R"(extern "C" )" : "", signature.return_type,
+                     function, parameter_types(signature));
+}
+
+std::string glue_calling(const Signature& signature, const std::string& function, Linkage linkage) {
   std::string call = fmt::format("{}({})", function, argument_values(signature));
   if (signature.returns) call = fmt::format("*static_cast<{}*>(cudalab_result) = {}", signature.return_type, call);
-  return fmt::format("{}{} {}({});\n{}", kPrelude, signature.return_type, function, parameter_types(signature),
-                     entry_with(call));
+  return declaration_of(signature, function, linkage) + entry_with(call);
 }
 
 /// The launch's seven numbers follow the kernel's arguments, so one build serves every case. A kernel of other
@@ -86,7 +90,7 @@ std::string what_stands_instead(const std::string& name, const compile::Build& b
   std::vector<std::string> others;
   for (const std::string& symbol : build.defined) {
     const std::string bare = symbol.substr(0, symbol.find('('));
-    if (symbol == name) return fmt::format("`{}` is declared extern \"C\", but must be an ordinary C++ function", name);
+    if (symbol == name) return fmt::format("`{}` has other parameters or another result than the lab needs", name);
     if (bare == name) return fmt::format("`{}` has other parameters than the lab calls it with: `{}`", name, symbol);
     if (bare.ends_with("::" + name)) return fmt::format("`{}` must stand outside any namespace or class", bare);
     if (!bare.starts_with("cudalab_") && !bare.starts_with("__")) others.push_back(bare);
@@ -98,8 +102,7 @@ std::string what_stands_instead(const std::string& name, const compile::Build& b
 }
 
 void add_build_file(compile::BuildRequest& request, const std::filesystem::path& file) {
-  const std::filesystem::path extension = file.extension();
-  if (request.sources.empty() || extension == ".cu" || extension == ".cpp" || extension == ".c") {
+  if (request.sources.empty() || is_compiled_alone(file)) {
     request.sources.push_back(file);
   } else {
     request.headers.push_back(file);
@@ -121,6 +124,15 @@ void add_launch_arguments(const Launch& launch, const CaseData& data, std::vecto
     for (std::size_t axis = 0; axis < 3; ++axis) add(axis < extents->size() ? &(*extents)[axis] : nullptr, 1);
   }
   add(launch.shared_bytes ? &*launch.shared_bytes : nullptr, 0);
+}
+
+/// The bytes of an array without the padding between its rows.
+ByteSet element_bytes(const ArrayData& array) {
+  ByteSet bytes;
+  for (std::size_t row = 0; row < array.rows && array.columns > 0; ++row) {
+    bytes.append({row * array.pitch, row * array.pitch + array.columns * size_of(array.spec->element)});
+  }
+  return bytes;
 }
 
 std::string hooks_glue(const Lab& lab) {
@@ -166,7 +178,15 @@ void add_included_files(compile::BuildRequest& request, const Lab& lab,
 
 }  // namespace
 
-compile::BuildRequest build_request(const Lab& lab, const std::vector<std::filesystem::path>& files) {
+bool is_compiled_alone(const std::filesystem::path& file) {
+  return contains({".cu", ".cpp", ".c"}, file.extension().string());
+}
+
+bool defines_c_function(const Lab& lab, const compile::Build& build) {
+  return !build.succeeded && lab.signature && !lab.signature->is_kernel && contains(build.defined, lab.signature->name);
+}
+
+compile::BuildRequest build_request(const Lab& lab, const std::vector<std::filesystem::path>& files, Linkage linkage) {
   compile::BuildRequest request;
   for (const std::filesystem::path& file : files) add_build_file(request, file);
   for (const std::string& name : lab.provided) add_build_file(request, lab.folder / name);
@@ -178,8 +198,13 @@ compile::BuildRequest build_request(const Lab& lab, const std::vector<std::files
     request.glue = "void cudalab_launch(void* const*);\n" + entry_with("cudalab_launch(cudalab_arguments)");
     request.appended_cuda = launching_cuda(*lab.signature);
   } else {
-    request.glue = glue_calling(*lab.signature, lab.signature->name);
-    if (lab.signature->returns) request.appended_cuda = result_probe(*lab.signature);
+    request.glue = glue_calling(*lab.signature, lab.signature->name, linkage);
+    if (linkage == Linkage::c) {
+      // The name of a C function does not show its parameters to the linker, so the compiler must compare them.
+      request.appended_cuda = declaration_of(*lab.signature, lab.signature->name, linkage);
+    } else if (lab.signature->returns) {
+      request.appended_cuda = result_probe(*lab.signature);
+    }
   }
   return request;
 }
@@ -193,8 +218,11 @@ std::vector<protocol::Argument> call_arguments(const Signature& signature, const
     } else if (parameter.kind == Parameter::Kind::hook) {
       call.push_back({parameter.name, protocol::ArgumentKind::function});
     } else {
-      call.push_back(
-          {parameter.name, protocol::ArgumentKind::array, array->spec->memory, array->before, array->spec->is_input()});
+      call.push_back({.name = parameter.name,
+                      .kind = protocol::ArgumentKind::array,
+                      .memory = array->spec->memory,
+                      .bytes = array->before,
+                      .written = array->spec->is_input()});
       ++array;
     }
   }
@@ -206,6 +234,11 @@ backends::RunRequest run_request(const Lab& lab, const CaseData& data) {
       .program_arguments = data.spec->arguments, .input = data.spec->input, .files = data.spec->data};
   if (!lab.signature) return request;
   request.call = call_arguments(*lab.signature, data);
+  for (const ArrayData& array : data.arrays) {
+    // A `compare` hook may accept an output of which a part is unwritten.
+    if (array.spec->is_output() && lab.compare_hook.empty())
+      (*request.call)[array.spec->parameter].graded = element_bytes(array);
+  }
   if (lab.launch) add_launch_arguments(*lab.launch, data, *request.call);
   return request;
 }
@@ -228,7 +261,7 @@ std::optional<std::string> declaration_mistake(const Lab& lab, const compile::Bu
 std::string lab_code_glue(const Lab& lab, bool with_reference) {
   std::string glue = hooks_glue(lab);
   if (!with_reference) return glue;
-  if (lab.signature) return glue + glue_calling(*lab.signature, "reference");
+  if (lab.signature) return glue + glue_calling(*lab.signature, "reference", Linkage::cpp);
   return glue + fmt::format(R"(extern "C" int cudalab_own_main(int, char**) __asm__("main");
 {} int {}(int count, char** words) {{ return cudalab_own_main(count, words); }}
 )",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -10,8 +11,17 @@
 /// The generated code that calls a lab's function, and the arguments that it expects.
 namespace cudalab::lab {
 
-/// How to build these files of a student's for the lab.
-compile::BuildRequest build_request(const Lab& lab, const std::vector<std::filesystem::path>& files);
+/// How the student has declared the lab's function: as usual, or with extern "C".
+enum class Linkage : std::uint8_t { cpp, c };
+
+/// How to build these files of a student for the lab.
+compile::BuildRequest build_request(const Lab& lab, const std::vector<std::filesystem::path>& files, Linkage linkage);
+
+/// Whether a build for Linkage::cpp failed because the student declared the lab's function with extern "C".
+bool defines_c_function(const Lab& lab, const compile::Build& build);
+
+/// Whether a file of `files` or `provided` is a source file, and not a header.
+bool is_compiled_alone(const std::filesystem::path& file);
 
 /// One for each parameter.
 std::vector<protocol::Argument> call_arguments(const Signature& signature, const CaseData& data);

@@ -164,6 +164,10 @@ const CaseSpec* Lab::find_case(const std::string& name) const {
   return nullptr;
 }
 
+std::string describe(const CaseSpec& spec) {
+  return spec.hidden ? "a hidden case" : fmt::format("the case `{}`", spec.name);
+}
+
 Lab load_lab(const std::filesystem::path& folder) {
   Lab lab;
   lab.id = lab.title = folder.filename();

@@ -99,6 +99,7 @@ struct CheckSpec {
   Kind kind = Kind::rules;
   std::string title, help;
   double points = 1;
+  double penalty = 0;      ///< Failing it takes this many points from the other checks.
   bool essential = false;  ///< Failing it leaves the lab no points.
   bool optional = false;   ///< Failing it costs its points, but the lab can pass.
   bool partial = false;    ///< It earns a share of its points for each case on which it passes.
@@ -162,6 +163,9 @@ struct Lab {
   /// The model answer's modelled run, stored for a course that has no solutions.
   std::filesystem::path model_run_file() const { return folder / "model-answer.json"; }
 };
+
+/// "the case `large`", or "a hidden case", whose name is secret.
+std::string describe(const CaseSpec& spec);
 
 /// Reads labs/ID/lab.yaml. A mistake in it is not thrown: the Lab's `fault` then gives the file, line and cause.
 Lab load_lab(const std::filesystem::path& folder);

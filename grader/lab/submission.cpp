@@ -143,6 +143,11 @@ Submission submission_in(const Lab& lab, const fs::path& folder) {
   return single_file(lab, (folder.empty() ? lab.folder : folder) / lab.files.front());
 }
 
+std::optional<Submission> model_answer_of(const Lab& lab) {
+  Submission model = submission_in(lab, lab.solutions_folder);
+  return model.state == Submission::State::found ? std::optional(std::move(model)) : std::nullopt;
+}
+
 std::vector<Submission> find_submissions(const Course& course, const std::vector<std::string>& ids,
                                          const fs::path& path) {
   const std::vector<const Lab*> labs = course.select(ids);

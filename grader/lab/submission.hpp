@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Submission {
 
 /// The lab's files as they lie in `folder`, by default the lab's own.
 Submission submission_in(const Lab& lab, const std::filesystem::path& folder = {});
+
+/// The files in solutions/ID/. Nothing in a course that does not have them.
+std::optional<Submission> model_answer_of(const Lab& lab);
 
 /// The name of the course's file that a handed-in `name` stands for, in lower case, or nothing. Canvas numbers a file
 /// that is handed in again, and so does a browser that downloads one.

@@ -19,15 +19,20 @@ std::string validation_text(const course::Validation& validation) {
   report::TerminalStyle style = style_for(stdout);
   style.next_steps = false;
   report::Page page(style);
-  if (validation.broken.empty()) {
-    page.add("valid", report::Tone::good).pad_to(kIndent);
-    return page
-        .paragraph(
-            fmt::format("{}: the stub, {} correct, {} wrong", validation.lab->id, validation.correct, validation.wrong),
-            kIndent)
-        .text();
+  const lab::Lab& lab = *validation.lab;
+  const bool is_valid = validation.broken.empty();
+  page.add(is_valid ? "valid" : "INVALID", is_valid ? report::Tone::good : report::Tone::bad).pad_to(kIndent);
+  std::string summary = lab.id;
+  if (validation.stub_score)
+    summary += fmt::format(": the stub scores {:g} of {:g}", *validation.stub_score, lab.max_score());
+  if (is_valid) summary += fmt::format("; {} correct, {} wrong", validation.correct, validation.wrong);
+  page.paragraph(summary, kIndent);
+  if (validation.stub_score > 0) {
+    page.paragraph(
+        "note: the unchanged stub is given 0, but the smallest change to it earns that score. Set `points: 0` on the "
+        "checks that the stub passes.",
+        kIndent);
   }
-  page.add("INVALID", report::Tone::bad).pad_to(kIndent).paragraph(validation.lab->id, kIndent);
   std::string text = page.text();
   for (const course::BrokenPromise& broken : validation.broken) {
     const std::string place = broken.place.empty() ? "" : broken.place.lexically_normal().string() + ": ";

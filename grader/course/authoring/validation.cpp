@@ -51,17 +51,25 @@ std::optional<std::string> unkept_promise(const Answer& answer, const LabResult&
   return std::nullopt;
 }
 
-std::optional<BrokenPromise> try_answer(const Answer& answer, grading::Options options, std::uint64_t seeds) {
-  if (const auto problem = misstated_promise(answer)) return BrokenPromise{answer.place, *problem};
-  for (options.seed = 1; options.seed <= seeds; ++options.seed) {
+struct Trial {
+  std::optional<BrokenPromise> broken;
+  std::optional<double> best_score;  ///< Over the seeds on which the answer could be graded.
+};
+
+Trial try_answer(const Answer& answer, grading::Options options, std::uint64_t seeds) {
+  if (const auto problem = misstated_promise(answer)) return {.broken = BrokenPromise{answer.place, *problem}};
+  Trial trial;
+  for (options.seed = 1; options.seed <= seeds && !trial.broken; ++options.seed) {
     if (answer.role != Role::correct || options.seed > 1) options.backend = grading::Backend::emulator;
     LabResult result = std::move(grading::grade({answer.submission}, options).labs.front());
+    if (result.status == LabStatus::error) return {.broken = BrokenPromise{{}, result.problem}};
+    trial.best_score = std::max(trial.best_score.value_or(0), result.score);
     if (const auto problem = unkept_promise(answer, result)) {
-      if (result.status == LabStatus::error) return BrokenPromise{{}, result.problem};
-      return BrokenPromise{answer.place, fmt::format("{} (seed {})", *problem, options.seed), std::move(result)};
+      trial.broken =
+          BrokenPromise{answer.place, fmt::format("{} (seed {})", *problem, options.seed), std::move(result)};
     }
   }
-  return std::nullopt;
+  return trial;
 }
 
 Validation validate_lab(const lab::Lab& lab, const grading::Options& options, std::uint64_t seeds) {
@@ -75,12 +83,13 @@ Validation validate_lab(const lab::Lab& lab, const grading::Options& options, st
   for (const Answer& answer : answers) {
     if (answer.submission.state != lab::Submission::State::found) return unusable({}, answer.submission.problem);
   }
-  std::vector<std::optional<BrokenPromise>> broken(answers.size());
-  parallel_for(answers.size(), [&](std::size_t i) { broken[i] = try_answer(answers[i], options, seeds); });
+  std::vector<Trial> trials(answers.size());
+  parallel_for(answers.size(), [&](std::size_t i) { trials[i] = try_answer(answers[i], options, seeds); });
   for (std::size_t i = 0; i < answers.size(); ++i) {
     validation.correct += answers[i].role == Role::correct ? 1 : 0;
     validation.wrong += answers[i].role == Role::wrong ? 1 : 0;
-    if (std::optional<BrokenPromise>& promise = broken[i]) validation.broken.push_back(std::move(*promise));
+    if (answers[i].role == Role::stub) validation.stub_score = trials[i].best_score;
+    if (std::optional<BrokenPromise>& promise = trials[i].broken) validation.broken.push_back(std::move(*promise));
   }
   // A fault of the lab, such as a reference that does not compile, stops every answer alike.
   const auto repeats = [](const auto& a, const auto& b) { return a.place == b.place && a.problem == b.problem; };
@@ -96,6 +105,7 @@ void validate(const std::vector<const lab::Lab*>& labs, const grading::Options& 
   grading::Options as_author = options;
   as_author.for_author = true;
   as_author.timing = false;
+  as_author.zero_for_stub = false;
   std::vector<Validation> validations(labs.size());
   std::size_t told = 0;
   std::mutex telling;

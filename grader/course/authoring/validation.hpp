@@ -18,6 +18,8 @@ struct BrokenPromise {
 struct Validation {
   const lab::Lab* lab = nullptr;
   std::size_t correct = 0, wrong = 0;  ///< The answers tried.
+  /// What the checks give the stub. The unchanged stub always scores 0, but the smallest change to it earns this.
+  std::optional<double> stub_score;
   std::vector<BrokenPromise> broken;
 };
 

@@ -10,6 +10,7 @@
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
 #include "framework/support/installation.hpp"
+#include "framework/support/text.hpp"
 #include "grader/lab/code/hook_view.hpp"
 #include "grader/lab/code/job.hpp"
 #include "grader/lab/glue.hpp"
@@ -90,8 +91,8 @@ LabCode::LabCode(const Lab& lab) : lab_(lab), has_reference_(fs::exists(lab.refe
   }
 }
 
-CaseData LabCode::prepare(const CaseSpec& spec, std::uint64_t seed) const {
-  CaseData data = make_case(lab_, spec, seed, [&](hooks::Case& test) {
+CaseData LabCode::prepare(const CaseSpec& spec, std::uint64_t seed, const Limits& limits) const {
+  CaseData data = make_case(lab_, spec, seed, limits, [&](hooks::Case& test) {
     test = run_hook(lab_, library_, spec, {lab_.inputs_hook, test}).test;
   });
   data.has_expected = has_reference_ || spec.output;
@@ -101,6 +102,10 @@ CaseData LabCode::prepare(const CaseSpec& spec, std::uint64_t seed) const {
     expect_of_function(*lab_.signature, data);
   } else if (has_reference_) {
     expect_of_program(data);
+  }
+  if (data.expected_printed.size() > limits.output_bytes) {
+    throw Error(fmt::format("{}: the expected output of {} is longer than the limit `output_bytes`, which is {}",
+                            spec.location, describe(spec), amount_of(limits.output_bytes)));
   }
   return data;
 }

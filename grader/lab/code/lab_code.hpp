@@ -15,8 +15,8 @@ class LabCode {
   /// Throws Error with the compiler's output.
   explicit LabCode(const Lab& lab);
 
-  /// A case's inputs, with what is expected of them.
-  CaseData prepare(const CaseSpec& spec, std::uint64_t seed) const;
+  /// A case's inputs and expected outputs. Throws Error for a case that does not fit into `limits`.
+  CaseData prepare(const CaseSpec& spec, std::uint64_t seed, const Limits& limits) const;
 
   /// What a judging hook finds wrong with a run that returned; empty when nothing is.
   std::string judge(const std::string& hook, const CaseData& data, const backends::RunOutcome& outcome) const;

@@ -106,7 +106,8 @@ std::vector<CheckSpec> built_in_checks(const yaml::Value& anywhere, const Lab& l
                     .points = 0,
                     .essential = true,
                     .needs = {"output"},
-                    .rules = rule("kernels-compute-output")});
+                    // What a program prints cannot be traced to a kernel, so grading runs it again instead.
+                    .rules = lab.signature ? rule("kernels-compute-output") : std::vector<rules::Rule>{}});
   if (lab.signature) {
     checks.push_back({.id = "finished",
                       .title = fmt::format("all device work is waited for before `{}` returns", lab.signature->name),
@@ -126,6 +127,10 @@ void read_scoring(const yaml::Fields& fields, CheckSpec& check) {
   if (const auto points = fields.find("points")) {
     check.points = points->number();
     if (check.points < 0) points->fail("`points` cannot be negative");
+  }
+  if (const auto penalty = fields.find("penalty")) {
+    check.penalty = penalty->number();
+    if (check.penalty < 0) penalty->fail("`penalty` is the number of points to take away, so it cannot be negative");
   }
   if (const auto partial = fields.find("partial")) check.partial = partial->flag();
   if (const auto essential = fields.find("essential")) check.essential = essential->flag();
@@ -179,8 +184,8 @@ std::vector<std::string> read_needs(const yaml::Value& value, const std::vector<
 
 CheckSpec read_own_check(const yaml::Value& value, const Lab& lab) {
   if (!value.is_map()) refuse_empty_check(value, lab);
-  const yaml::Fields fields = value.fields(
-      {"title", "rules", "hook", "speed", "points", "help", "when", "needs", "essential", "optional", "partial"});
+  const yaml::Fields fields = value.fields({"title", "rules", "hook", "speed", "points", "penalty", "help", "when",
+                                            "needs", "essential", "optional", "partial"});
   CheckSpec check{value.key()};
   if (const auto rules = fields.find("rules")) check.rules = read_rules(*rules, lab);
   if (const auto hook = fields.find("hook")) check.hook = read_hook_name(*hook, lab);
@@ -208,7 +213,7 @@ void adjust_built_in(const yaml::Value& value, std::vector<CheckSpec>::iterator 
     lab.checks.erase(check);
     return;
   }
-  std::vector<std::string> keys{"title", "points", "help", "essential", "partial"};
+  std::vector<std::string> keys{"title", "points", "penalty", "help", "essential", "partial"};
   if (check->kind == CheckKind::rules) keys.insert(keys.end(), {"optional", "when"});
   const yaml::Fields fields = value.fields(keys);
   read_scoring(fields, *check);

@@ -38,12 +38,13 @@ TEST_CASE("the tutorial's lab validates") {
   CHECK(write_tutorial_files(course.path()) == 6);
   CHECK(fs::remove(course.path() / "solutions/dot-product/wrong/no_guard.cu"));
   const Finished validated = run_cudalab({"validate", "dot-product"}, {.folder = course.path()});
-  CHECK(validated.out == "valid    dot-product: the stub, 1 correct, 1 wrong\n1 of 1 lab valid, on 3 seeds\n");
+  CHECK(validated.out ==
+        "valid    dot-product: the stub scores 0 of 10; 1 correct, 1 wrong\n1 of 1 lab valid, on 3 seeds\n");
 }
 
 TEST_CASE("the example with hooks validates") {
   const Finished validated = run_cudalab({"validate"}, {.folder = source_path("examples")});
-  CHECK_MESSAGE(mentions(validated.out, "valid    spmv: the stub, 2 correct, 2 wrong"), validated.out, validated.err);
+  CHECK_MESSAGE(mentions(validated.out, "valid    2 correct, 2 wrong"), validated.out, validated.err);
 }
 
 TEST_CASE("validate names each broken promise") {
@@ -77,7 +78,7 @@ TEST_CASE("a lab may have several files, and provide its own") {
                "void solve(int* out, int n) { count<<<1, n>>>(out); wait_for_device(); }\n");
   course.write("solutions/one/wrong/ones/value.cuh", "// fails: output\n__device__ int value() { return 1; }\n");
   const Finished validated = course.cudalab({"validate", "one", "--seeds", "1"});
-  CHECK_MESSAGE(mentions(validated.out, "valid    one: the stub, 1 correct, 1 wrong"), validated.out);
+  CHECK_MESSAGE(mentions(validated.out, "valid    one: the stub scores 0 of 6; 1 correct, 1 wrong"), validated.out);
 }
 
 TEST_CASE("validation names a mistake in the lab's own files") {

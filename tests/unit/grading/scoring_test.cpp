@@ -28,10 +28,17 @@ class Scoring {
 
   LabResult result(double times_the_model = 1) const {
     LabResult result = unjudged_result(written_.lab, "");
-    result.timing.push_back({.case_name = "b", .student_ms = times_the_model, .solution_ms = 1});
-    score(written_.lab, verdicts, false, result);
+    const SpeedComparison speed{.answer = {.student_ms = times_the_model}, .model = {.student_ms = 1}};
+    score({.lab = written_.lab, .verdicts = verdicts, .speed = speed}, result);
     return result;
   }
+
+  Scoring& racing(std::size_t on_case) {
+    verdicts.at(on_case).output_depends_on_race = true;
+    return failing(1, on_case);
+  }
+
+  const lab::Lab& lab() const { return written_.lab; }
 
   std::vector<CaseVerdict> verdicts;
 
@@ -49,6 +56,25 @@ TEST_CASE("a failed check costs its points, and an essential one all") {
   CHECK(wrong.checks.at(1).passed);
   CHECK(wrong.checks.at(1).score == 0);
   CHECK(wrong.checks.at(0).message.ends_with("\nno check earns points until this one passes"));
+}
+
+TEST_CASE("a race costs the output's points, and wrong values on its case cost no more") {
+  const std::string checks = "{c: {title: t, rules: no-leaks, needs: output, points: 3}}";
+  CHECK(Scoring(checks).racing(1).result().score == 3);
+  CHECK(Scoring(checks).racing(1).failing(0, 1).result().score == 3);
+  CHECK(Scoring(checks).racing(1).failing(0, 0).result().score == 0);
+  const std::string partial = "{output: {points: 6, partial: true, essential: false}}";
+  CHECK(Scoring(partial).racing(1).result().score == 4);
+  CHECK(Scoring(partial).racing(1).failing(0, 1).result().score == 4);
+}
+
+TEST_CASE("a penalty is taken from the other checks, down to 0") {
+  const std::string check = "{c: {title: t, rules: no-leaks, points: 0, penalty: ";
+  CHECK(Scoring(check + "3}}").result().score == 4);
+  const LabResult result = Scoring(check + "3}}").failing(2, 0).result();
+  CHECK(result.score == 1);
+  CHECK(result.checks.at(0).score + result.checks.at(1).score == 1);
+  CHECK(Scoring(check + "9}}").failing(2, 0).result().score == 0);
 }
 
 TEST_CASE("partial credit goes by cases") {
@@ -90,8 +116,10 @@ TEST_CASE("a stream is unused only if no case has work for it") {
   Scoring scoring;
   const Finding unused{.kind = FindingKind::unused_stream, .message = "stream 2 is never used"};
   scoring.verdicts.at(0).findings = {unused};
+  excuse_unused_streams(scoring.lab(), scoring.verdicts);
   CHECK(scoring.result().findings.empty());
   for (CaseVerdict& verdict : scoring.verdicts) verdict.findings = {unused};
+  excuse_unused_streams(scoring.lab(), scoring.verdicts);
   CHECK(scoring.result().findings.size() == 1);
 }
 

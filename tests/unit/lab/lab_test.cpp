@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "framework/support/text.hpp"
+#include "grader/lab/includes.hpp"
+#include "grader/lab/stub.hpp"
 #include "tests/unit/lab/written_lab.hpp"
 
 namespace cudalab::lab {
@@ -40,6 +43,9 @@ TEST_CASE("a mistake in lab.yaml gives the line, the cause and the nearest valid
        ":7: ", "cannot follow `n`"},
       {sound + "checks:\n  output: false", ":7: ", "cannot be switched off"},
       {sound + "checks:\n  c: {title: t, hook: judge}", ":7: ", "hooks.cpp"},
+      {sound + "findings: {leek: error}", ":6: ", "did you mean `leak`?"},
+      {sound + "findings: {leak: eror}", ":6: ", "did you mean `error`?"},
+      {sound + "findings: {unsupported: error}", ":6: ", "has no level"},
       {sound + "limits: {run_second: 3}", ":6: ", "did you mean `run_seconds`?"},
       {"signature: void solve(Matrix m)\ncases: {a: {}}", ":3: ", "Matrix"}};
   for (const auto& mistake : mistakes) {
@@ -82,6 +88,42 @@ TEST_CASE("numbers that do not fit together are the lab's fault") {
   CHECK_THROWS_WITH(WrittenLab(with_input("n / 2")).first_case(), doctest::Contains("lab.yaml:4: "));
   CHECK_THROWS_WITH(generated("[1, 2]"), doctest::Contains("lab.yaml:5: "));
   CHECK_THROWS_WITH(generated("1 << 40"), doctest::Contains("lab.yaml:4: "));
+}
+
+TEST_CASE("a case that is too large for the limits is refused before it is allocated") {
+  // Each array is below the limit, and the two would take 8 GB.
+  CHECK_THROWS_WITH(WrittenLab(with_input("n", "n: 1000000000")).first_case(),
+                    doctest::Contains("the limit `host_memory_bytes` is 4096 MiB"));
+  CHECK_THROWS_WITH(WrittenLab(with_input("n") + "memory: device\nlimits: {device_memory_bytes: 39}").first_case(),
+                    doctest::Contains("need 40 bytes of device memory"));
+}
+
+TEST_CASE("formatting does not make code different, and any real change does") {
+  const std::string code =
+      "#include <a>\n#include <b>\n#define F(x) x\nvoid f() { k<<<1, 1'0>>>(\"a //b\", i++ + j); }\n";
+  CHECK(same_code(code,
+                  "\xEF\xBB\xBF// name\r\n#include <b>\r\n# include <a> // it's\r\n#define F(x) \\\r\n x\r\n"
+                  "void f()\r{\t/* \" */ k << <1,1'0>> >(\"a \"\n\"//b\",i++ +j);}"));
+  for (const auto& [from, to] : std::vector<std::pair<std::string, std::string>>{{"a //b", "a //c"},
+                                                                                 {"a //b", "a  //b"},
+                                                                                 {"i++ + j", "i + ++j"},
+                                                                                 {"F(x)", "F (x)"},
+                                                                                 {"<b>", "<c>"},
+                                                                                 {"x\nvoid", "x void"},
+                                                                                 {"void f", "voidf"}}) {
+    CHECK_FALSE(same_code(code, replaced(code, from, to)));
+  }
+}
+
+TEST_CASE("a student's headers come only from the student's folder") {
+  const WrittenLab written(with_input("n") + "provided: given.h", {{"given.h", ""}});
+  const ScratchFolder scratch;
+  const std::filesystem::path own = scratch.path() / "ana";
+  for (const char* name : {"mine.h", "given.h", "unused.h", "../ben/theirs.h"}) write_file(own / name, "");
+  std::filesystem::create_symlink("../ben/theirs.h", own / "link.h");
+  write_file(own / "x.cu",
+             "#include \"mine.h\"\n#include \"given.h\"\n#include \"../ben/theirs.h\"\n#include \"link.h\"\n");
+  CHECK(own_headers(written.lab, {own / "x.cu"}) == std::vector{own / "mine.h"});
 }
 
 }  // namespace

@@ -17,7 +17,9 @@ class WrittenLab {
     lab = load_lab(folder);
   }
 
-  CaseData first_case(std::uint64_t seed = 1) const { return make_case(lab, lab.cases.at(0), seed, {}); }
+  CaseData first_case(std::uint64_t seed = 1) const {
+    return make_case(lab, lab.cases.at(0), seed, changed({}, lab.limits), {});
+  }
 
   Lab lab;
 
