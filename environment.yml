@@ -23,6 +23,8 @@ dependencies:
   - cli11
   - cereal
   - libarchive
+  - libutf8proc
+  - libboost-headers
   - libseccomp
   - elfutils
   - openssl

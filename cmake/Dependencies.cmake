@@ -39,6 +39,12 @@ cudalab_find_library(archive libarchive)
 cudalab_find_library(seccomp libseccomp)
 cudalab_find_library(dw libdw)
 cudalab_find_library(crypto libcrypto)
+cudalab_find_library(utf8proc libutf8proc)
+
+# Boost.Spirit, which parses CSV, is only headers.
+find_path(CUDALAB_BOOST_INCLUDE boost/spirit/home/x3.hpp REQUIRED)
+add_library(deps::spirit INTERFACE IMPORTED GLOBAL)
+target_include_directories(deps::spirit SYSTEM INTERFACE "${CUDALAB_BOOST_INCLUDE}")
 
 add_library(deps::fmt INTERFACE IMPORTED GLOBAL)
 if(CUDALAB_STATIC_LIBRARIES)

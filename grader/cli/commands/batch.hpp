@@ -11,14 +11,14 @@ struct BatchOptions {
   std::filesystem::path out;
   MachineOptions machine;
   bool no_sandbox = false;
-  bool slurm = false, no_wait = false;
-  course::SlurmSetting slurm_setting;
+  bool uses_slurm = false;
+  course::SlurmOptions slurm;
 };
 
 /// `cudalab batch`.
 int grade_class(const BatchOptions& options);
 
-/// One task of a Slurm job array of `parts`: its share of the plan in `out`.
+/// One task of a Slurm job array of `parts` tasks: it grades its share of the plan in `out`.
 int grade_share_of_class(const std::filesystem::path& out, std::size_t parts);
 
 /// The Slurm job that follows the array.

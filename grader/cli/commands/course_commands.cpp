@@ -1,6 +1,5 @@
 #include <CLI/CLI.hpp>
 
-#include "framework/support/text.hpp"
 #include "grader/cli/commands/authoring.hpp"
 #include "grader/cli/commands/batch.hpp"
 #include "grader/cli/commands/commands.hpp"
@@ -33,16 +32,16 @@ void add_validate(CLI::App& app, int& status) {
 }
 
 void add_slurm_options(CLI::App& batch, BatchOptions& options) {
-  CLI::Option* slurm = batch.add_flag("--slurm", options.slurm, "Grade as a Slurm job array");
-  batch.add_option("--sbatch", options.slurm_setting.options, "Pass an option on, as in --sbatch=--time=10")
+  CLI::Option* slurm = batch.add_flag("--slurm", options.uses_slurm, "Grade as a Slurm job array");
+  batch.add_option("--sbatch", options.slurm.sbatch_options, "Pass an option on, as in --sbatch=--time=10")
       ->allow_extra_args(false)
       ->type_name("OPTION")
       ->needs(slurm);
-  batch.add_option("--array-size", options.slurm_setting.most_tasks, "The most tasks in the array (default: 100)")
+  batch.add_option("--array-size", options.slurm.array_size, "The most tasks in the array (default: 100)")
       ->check(CLI::PositiveNumber)
       ->option_text("N")
       ->needs(slurm);
-  batch.add_flag("--no-wait", options.no_wait, "Return once the jobs are queued")->needs(slurm);
+  batch.add_flag("--no-wait", options.slurm.no_wait, "Return once the jobs are queued")->needs(slurm);
 }
 
 void add_batch(CLI::App& app, int& status) {
@@ -64,7 +63,9 @@ void add_batch(CLI::App& app, int& status) {
   batch.add_option("--worksheet", request.worksheet, "A Moodle grading worksheet to fill in")->type_name("FILE");
   batch.add_option("--grade-column", request.grade_column, "Its heading for grades (default: Grade)")
       ->type_name("HEADING");
-  batch.add_option("--archive-bytes", request.allowance.bytes, "The most to unpack from an archive (default: 1G)")
+  batch.add_option("--name-encoding", request.name_encoding, "The encoding of names in an old zip file, such as CP437")
+      ->type_name("NAME");
+  batch.add_option("--archive-bytes", request.unpack_budget.bytes, "The most to unpack from an archive (default: 1G)")
       ->transform(CLI::AsSizeValue(false))
       ->option_text("SIZE");
   batch.add_flag("--no-sandbox", options->no_sandbox, "Go on where submissions cannot be contained");
@@ -83,37 +84,20 @@ void add_batch_step(CLI::App& app, int& status) {
   step.callback([=, &status] { status = *parts > 0 ? grade_share_of_class(*out, *parts) : merge_class(*out); });
 }
 
-struct ExportOptions {
-  std::string kind;
-  std::filesystem::path folder;
-  std::vector<std::string> labs;
-  std::string image = "cudalab-grader";
-};
-
-void export_course(const ExportOptions& options) {
-  const lab::Course course = lab::load_course();
-  const course::Labs labs = course.select(options.labs);
-  const std::filesystem::path folder = options.folder.empty() ? std::filesystem::path(options.kind) : options.folder;
-  std::vector<std::string> notes;
-  if (options.kind == "student") notes = course::export_for_students(course, labs, folder);
-  if (options.kind == "gradescope") notes = course::export_for_gradescope(labs, folder);
-  if (options.kind == "prairielearn") notes = course::export_for_prairielearn(labs, folder, options.image);
-  say(stdout, "wrote " + counted(labs.size(), "lab") + " to " + folder.string());
-  for (const std::string& note : notes) say(stdout, note);
-}
-
 void add_export(CLI::App& app) {
-  auto options = std::make_shared<ExportOptions>();
+  auto options = std::make_shared<course::ExportRequest>();
   CLI::App& command = *app.add_subcommand("export", "Write the course for students, Gradescope or PrairieLearn");
   command.add_option("kind", options->kind, "Whom it is for")
       ->required()
-      ->check(CLI::IsMember({"student", "gradescope", "prairielearn"}))
+      ->check(CLI::IsMember(course::export_kinds()))
       ->option_text("student|gradescope|prairielearn");
   command.add_option("folder", options->folder, "New, empty or an earlier export (default: named as the kind)")
       ->type_name("DIR");
   command.add_option("--lab", options->labs, "Take this lab (default: all)")->allow_extra_args(false)->type_name("LAB");
   command.add_option("--image", options->image, "The container image that PrairieLearn is to pull")->type_name("NAME");
-  command.callback([options] { export_course(*options); });
+  command.callback([options] {
+    for (const std::string& line : course::export_course(lab::load_course(), *options)) say(stdout, line);
+  });
 }
 
 }  // namespace

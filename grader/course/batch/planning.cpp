@@ -2,19 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "framework/compile/diagnostics/notes.hpp"
 #include "framework/compile/toolkit.hpp"
 #include "framework/sandbox/child.hpp"
-#include "framework/support/digest.hpp"
 #include "framework/support/error.hpp"
 #include "framework/support/installation.hpp"
-#include "grader/course/batch/intake/intake.hpp"
-#include "grader/course/batch/publishing/moodle.hpp"
-#include "grader/course/batch/publishing/overrides.hpp"
+#include "framework/support/text.hpp"
+#include "grader/course/batch/overrides.hpp"
+#include "grader/course/batch/publishing/worksheet_update.hpp"
+#include "grader/course/batch/versions.hpp"
 #include "grader/course/secret_seed.hpp"
-#include "grader/report/text/safe_text.hpp"
 #include "grader/report/text/wording.hpp"
 
 namespace cudalab::course {
@@ -22,137 +22,158 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kVersionDigits = 16;
+/// The bytes of the students' files, by their paths in the batch's folder.
+using SourceCopies = std::map<fs::path, std::string>;
 
-std::string version_of(const std::vector<fs::path>& files) {
-  Digest digest;
-  for (const fs::path& file : files) digest.add(read_file(file));
-  return digest.hex().substr(0, kVersionDigits);
-}
-
-/// Of all that can change a grade or its feedback: not the README, nor the stub.
-std::string lab_version(const lab::Lab& lab) {
-  std::set<fs::path> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(lab.folder)) {
-    if (entry.is_regular_file() && !is_litter(entry.path().filename())) files.insert(entry.path());
-  }
-  files.erase(lab.folder / "README.md");
-  for (const std::string& name : lab.files) {
-    files.erase(lab.folder / name);
-    if (fs::exists(lab.solutions_folder / name)) files.insert(lab.solutions_folder / name);
-  }
-  return version_of({files.begin(), files.end()});
-}
-
-Conditions conditions_for(const BatchRequest& request, const std::optional<Plan>& earlier) {
+GradingSettings settings_for(const BatchRequest& request, const std::optional<Plan>& earlier) {
   const std::string build = version_of(
       {installation_prefix() / "bin/cudalab", helper_program("cudalab-emulator"), helper_program("cudalab-host")});
-  return {.seed = request.seed.value_or(earlier ? earlier->conditions.seed : secret_seed()),
+  return {.seed = request.seed.value_or(earlier ? earlier->settings.seed : secret_seed()),
           .backend = request.backend,
           .profile_file = request.profile,
           .limits = request.limits,
           .cudalab = fmt::format("{}+{}", version(), build),
-          .nvcc = compile::toolkit().version,
-          .profile = version_of({request.profile})};
+          .nvcc = fmt::format("{}+{}", compile::toolkit().version, compile::toolkit().identity.substr(0, 16)),
+          .profile = version_of(std::vector{request.profile})};
 }
 
-std::optional<std::string> why_unusable(const fs::path& file, const Limits& limits) {
-  if (const std::uintmax_t bytes = fs::file_size(file); bytes > limits.source_bytes) {
-    return fmt::format("a source file has {} bytes; the limit source_bytes is {}", bytes, limits.source_bytes);
-  }
-  const std::optional<std::string> why = compile::why_not_source(read_file(file));
-  return why ? std::optional("the file " + *why) : std::nullopt;
-}
-
-/// Copies the submission to `folder`, under the lab's own names.
-Task take_submission(const lab::Submission& submission, const fs::path& folder, const Limits& limits) {
-  Task task{.lab = submission.lab->id,
-            .problem = submission.problem,
-            .ambiguous = submission.state == lab::Submission::State::ambiguous};
-  for (const fs::path& file : submission.files) {
-    if (const std::optional<std::string> why = why_unusable(file, limits)) {
-      task.problem = *why;
-      task.ambiguous = true;
+/// Makes the work ambiguous if one of its files is too large, or if one of the lab's files is not source text.
+void check_sources(HandIn& work, const Limits& limits) {
+  std::map<std::string, fs::path> all = work.files;
+  all.insert(work.headers.begin(), work.headers.end());
+  std::string problem;
+  for (const auto& [name, file] : all) {
+    if (const std::uintmax_t bytes = fs::file_size(file); bytes > limits.source_bytes) {
+      problem = fmt::format("{} has {} bytes, but the limit source_bytes is {}", name, bytes, limits.source_bytes);
+    } else if (const auto why = compile::why_not_source(read_file(file)); why && work.files.contains(name)) {
+      problem = name + " " + *why;
     }
   }
-  if (!task.problem.empty()) {
-    fs::remove_all(folder);
-    return task;
-  }
-  for (std::size_t i = 0; i < submission.files.size(); ++i)
-    write_file(folder / submission.lab->files[i], read_file(submission.files[i]));
-  task.source = version_of(submission.files);
-  return task;
+  if (problem.empty()) return;
+  work = {.state = lab::Submission::State::ambiguous, .problem = problem};
+  for (const auto& [name, file] : all) work.doubtful.push_back(file);
 }
 
-/// Keys pass through JSON and become folder names, so they are made valid text first.
-void make_keys_safe(Roster& roster) {
-  std::set<std::string> taken;
-  for (Roster::Entry& entry : roster.entries) {
-    std::string key = report::printable_line(entry.student.key);
-    while (!taken.insert(key).second) key += '_';
-    entry.student.key = key;
-  }
-}
-
-void take_class(const lab::Course& course, const BatchRequest& request, const Store& store, Plan& plan) {
-  const ScratchFolder unpacked(sandbox::scratch_root());
-  const bool packed = fs::is_regular_file(request.submissions);
-  if (!packed && !fs::is_directory(request.submissions))
-    throw Error("there is no folder or archive " + request.submissions.string());
-  if (Allowance allowance = request.allowance; packed) unpack(request.submissions, unpacked.path(), allowance);
-  Roster roster = read_roster(packed ? unpacked.path() : request.submissions, packed);
-  std::error_code not_made_yet;
+Roster read_class(const BatchRequest& request, const Plan& plan, const BatchFolder& folder, const fs::path& scratch) {
+  const bool packed = !fs::is_directory(request.submissions);
+  if (UnpackBudget budget = request.unpack_budget; packed)
+    unpack(request.submissions, scratch, budget, plan.name_encoding);
+  Roster roster = packed ? read_roster(scratch, ClassSource::unpacked_archive)
+                         : read_roster(request.submissions, ClassSource::folder, folder.path());
   std::erase_if(roster.entries, [&](const Roster::Entry& entry) {
-    return fs::equivalent(entry.uploads.front().path, store.folder(), not_made_yet);
+    const fs::path& upload = entry.uploads.front().path;
+    if (packed || !BatchFolder::is_one(upload)) return false;
+    roster.unassigned.push_back(upload.filename());
+    return true;
   });
   if (roster.entries.empty()) {
     throw Error(request.submissions.string() +
-                " holds no submissions: it should have a folder for each student, or be a Canvas or Moodle download");
+                " holds no submissions. It should have a folder for each student, or be a Canvas or Moodle download");
   }
-  make_keys_safe(roster);
-  plan.strays = roster.strays;
+  return roster;
+}
+
+SourceCopies add_class(const lab::Course& course, const BatchRequest& request, const BatchFolder& folder, Plan& plan) {
+  const ScratchFolder unpacked(sandbox::scratch_root());
+  const Roster roster = read_class(request, plan, folder, unpacked.path());
+  plan.unassigned = roster.unassigned;
+  SourceCopies copies;
   for (const Roster::Entry& entry : roster.entries) {
-    const Intake intake(course, entry.uploads, request.allowance);
+    const StudentFiles files(course, entry.uploads, request.unpack_budget);
     for (const lab::Lab* lab : course.select(plan.labs)) {
-      const Limits limits = lab::changed(lab::changed({}, lab->limits), request.limits);
-      plan.tasks.push_back(
-          take_submission(intake.submission_for(*lab), store.sources(lab->id) / entry.student.key, limits));
-      plan.tasks.back().student = plan.students.size();
+      HandIn work = files.hand_in_for(*lab);
+      check_sources(work, lab::changed(lab::changed({}, lab->limits), request.limits));
+      Task task{.student = plan.students.size(),
+                .lab = lab->id,
+                .version = version_of(work, *lab),
+                .problem = work.problem,
+                .ambiguous = work.state == lab::Submission::State::ambiguous};
+      work.files.merge(work.headers);
+      for (const auto& [name, path] : work.files) {
+        task.files.push_back(name);
+        copies[BatchFolder::sources(lab->id) / entry.student.key / name] = read_file(path);
+      }
+      plan.tasks.push_back(std::move(task));
     }
     plan.students.push_back(entry.student);
   }
+  return copies;
 }
 
-/// The tasks that have a source and no current grade. One on which we failed is tried again.
-std::vector<std::size_t> pending_tasks(const Plan& plan, const Store& store) {
+/// A new download of one class has most of the students of the last one. Students can also be removed from the input
+/// that was graded before, but not all of them at once, unless there were only one or two.
+void require_same_class(const Plan& earlier, const Plan& plan) {
+  std::vector<std::string> gone;
+  for (const Student& student : earlier.students) {
+    const auto is_them = [&](const Student& now) { return same_student(student, now); };
+    if (std::none_of(plan.students.begin(), plan.students.end(), is_them)) gone.push_back(student.key);
+  }
+  const std::size_t before = earlier.students.size();
+  if (plan.submissions == earlier.submissions ? gone.size() < before || before <= 2 : 2 * gone.size() <= before) return;
+  throw Error(fmt::format(
+      "{} holds the results of another class or assignment: {} of its {}, such as {}, would be lost from the sheets. "
+      "Choose another folder for --out. To add late submissions, put them together with the earlier ones",
+      plan.out_folder, gone.size(), counted(before, "student"), gone.front()));
+}
+
+/// A later run keeps the sheets for Canvas and Moodle up to date, even if their options are not given again.
+void keep_sheet_options(const Plan& earlier, const BatchFolder& folder, Plan& plan) {
+  const auto graded_before = [&](const std::string& lab) { return contains(earlier.labs, lab); };
+  const bool same_labs =
+      std::is_permutation(plan.labs.begin(), plan.labs.end(), earlier.labs.begin(), earlier.labs.end());
+  if (plan.assignment.empty() && same_labs) plan.assignment = earlier.assignment;
+  const fs::path filled = folder.path() / BatchFolder::kFilledWorksheet;
+  if (plan.worksheet.empty() && !earlier.worksheet.empty() && fs::exists(filled) &&
+      std::any_of(plan.labs.begin(), plan.labs.end(), graded_before)) {
+    plan.worksheet = filled;
+    plan.grade_column = earlier.grade_column;
+  }
+}
+
+/// Scores are stored by key, and a student's key can change.
+void follow_changed_keys(const Plan& earlier, const Plan& plan, BatchFolder& folder) {
+  Scores before = folder.scores(), after;
+  for (const Student& student : earlier.students) {
+    const auto now = std::find_if(plan.students.begin(), plan.students.end(),
+                                  [&](const Student& candidate) { return same_student(student, candidate); });
+    if (now != plan.students.end() && before.contains(student.key))
+      after[now->key] = std::move(before.extract(student.key).mapped());
+  }
+  after.merge(before);
+  if (!after.empty()) folder.save(after);
+}
+
+void write_sources(const lab::Course& course, const Plan& plan, const SourceCopies& copies, OwnedFiles& files) {
+  for (const lab::Lab* lab : course.select(plan.labs)) {
+    files.remove_below(BatchFolder::sources(lab->id), [&](const fs::path& file) {
+      return !copies.contains(file) && (contains(lab->files, file.filename().string()) || files.is_ours(file));
+    });
+  }
+  for (const auto& [path, bytes] : copies) files.write(path, bytes);
+}
+
+/// The tasks that have a source and no current grade. One that ended with an error is tried again.
+std::vector<std::size_t> pending_tasks(const Plan& plan, const BatchFolder& folder) {
   std::vector<std::size_t> pending;
   for (std::size_t i = 0; i < plan.tasks.size(); ++i) {
-    if (plan.tasks[i].source.empty()) continue;
-    const std::optional<Record> record = store.current_record(plan, plan.tasks[i]);
+    if (!plan.tasks[i].can_be_graded()) continue;
+    const std::optional<GradeRecord> record = folder.current_record(plan, plan.tasks[i]);
     if (!record || record->status == report::status_name(LabStatus::error)) pending.push_back(i);
   }
   return pending;
 }
 
-/// A later run of the same labs that does not name them again still keeps the sheets for Canvas and Moodle up to date.
-void keep_sheets(const Plan& earlier, const Store& store, Plan& plan) {
-  if (plan.labs != earlier.labs) return;
-  if (plan.assignment.empty()) plan.assignment = earlier.assignment;
-  if (!plan.worksheet.empty() || !fs::exists(store.filled_worksheet())) return;
-  plan.worksheet = store.filled_worksheet();
-  plan.grade_column = earlier.grade_column;
-}
-
 }  // namespace
 
-Plan make_plan(const lab::Course& course, const BatchRequest& request, const Store& store) {
+Plan make_plan(const lab::Course& course, const BatchRequest& request, BatchFolder& folder) {
   const std::vector<const lab::Lab*> labs = course.select(request.labs);
-  const std::optional<Plan> earlier = store.plan();
+  const std::optional<Plan> earlier = folder.plan();
   Plan plan{.working_folder = fs::current_path(),
             .course_folder = course.folder,
-            .out_folder = store.folder(),
-            .conditions = conditions_for(request, earlier),
+            .out_folder = folder.path(),
+            .submissions = fs::canonical(request.submissions),
+            .name_encoding = request.name_encoding,
+            .settings = settings_for(request, earlier),
             .sandbox = request.sandbox,
             .assignment = request.assignment,
             .worksheet = request.worksheet,
@@ -160,16 +181,25 @@ Plan make_plan(const lab::Course& course, const BatchRequest& request, const Sto
   for (const lab::Lab* lab : labs) {
     if (!lab->fault.empty()) throw Error(lab->fault);
     plan.labs.push_back(lab->id);
-    plan.lab_versions[lab->id] = lab_version(*lab);
+    plan.lab_versions[lab->id] = version_of(*lab);
   }
-  if (earlier) keep_sheets(*earlier, store, plan);
+  if (earlier) keep_sheet_options(*earlier, folder, plan);
+  if (earlier && earlier->submissions == plan.submissions && plan.name_encoding.empty())
+    plan.name_encoding = earlier->name_encoding;
   if (plan.assignment.empty()) plan.assignment = labs.size() == 1 ? labs.front()->title : "CUDA labs";
-  if (!plan.worksheet.empty()) Worksheet(plan.worksheet, plan.grade_column).require_usable();
-  take_class(course, request, store, plan);
-  if (!fs::exists(store.overrides())) write_file(store.overrides(), empty_overrides());
-  read_overrides(store.overrides(), course, plan);
-  plan.queued = pending_tasks(plan, store);
-  store.save(plan);
+  if (!plan.worksheet.empty()) check_worksheet(plan, folder);
+
+  const SourceCopies copies = add_class(course, request, folder, plan);
+  if (earlier) require_same_class(*earlier, plan);
+  const fs::path overrides = folder.path() / BatchFolder::kOverrides;
+  if (!fs::exists(fs::symlink_status(overrides))) write_file(overrides, empty_overrides());
+  plan.overrides = read_overrides({overrides, read_file(overrides)}, course, plan, earlier);
+  if (!fs::is_symlink(overrides)) make_private(overrides);
+
+  write_sources(course, plan, copies, folder.files());
+  if (earlier) follow_changed_keys(*earlier, plan, folder);
+  plan.queued = pending_tasks(plan, folder);
+  folder.save(plan);
   return plan;
 }
 

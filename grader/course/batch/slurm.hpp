@@ -1,24 +1,25 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "grader/course/batch/store.hpp"
+#include "grader/course/batch/plan.hpp"
 
 namespace cudalab::course {
 
-struct SlurmSetting {
-  std::vector<std::string> options;  ///< For sbatch, such as --partition=short.
-  std::size_t most_tasks = 100;      ///< In the job array.
+struct SlurmOptions {
+  std::vector<std::string> sbatch_options;  ///< Such as --partition=short.
+  std::size_t array_size = 100;             ///< The most tasks in the job array.
+  bool no_wait = false;                     ///< Return as soon as the jobs are queued.
 };
 
-/// Queues a job array that grades the stored plan's queued tasks, and gives its id. No student's text reaches Slurm.
+/// Queues a job array that grades the plan's queued tasks, and gives its id. No student's text reaches Slurm.
 /// Throws Error with sbatch's own message.
-std::string submit_marking(const Plan& plan, const Store& store, const SlurmSetting& setting);
+std::string submit_grading_array(const Plan& plan, const SlurmOptions& options);
 
-/// Queues the job that publishes the results once `array` has ended, however it ends. With `wait`, returns when it has
-/// run. Gives the file that takes its output.
-std::filesystem::path submit_merge(const Store& store, const std::string& array, const SlurmSetting& setting,
-                                   bool wait);
+/// Queues the job that publishes the results once `array` has ended, however it ends. Unless the options say not to
+/// wait, it returns when that job has run. Gives the file that takes the job's output.
+std::filesystem::path submit_merge_job(const Plan& plan, const std::string& array, const SlurmOptions& options);
 
 }  // namespace cudalab::course

@@ -9,6 +9,7 @@
 #include "framework/support/files.hpp"
 #include "framework/support/installation.hpp"
 #include "framework/support/text.hpp"
+#include "grader/course/folders.hpp"
 
 namespace cudalab::course {
 
@@ -37,12 +38,13 @@ void add_cudalab(Bundle& bundle, const fs::path& to) {
   }
 }
 
-void write_bundled(const fs::path& path, const BundledFile& file) {
+void write_bundled(const fs::path& path, const BundledFile& file, Readers readers) {
   // An unchanged file keeps its time, so that exporting again does not make students rebuild.
   if (!fs::exists(path) || read_file(path) != file.bytes) write_file(path, file.bytes);
   if (file.executable)
     fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
                     fs::perm_options::add);
+  if (readers == Readers::owner_only) make_private(path);
 }
 
 std::string zipped(const Bundle& bundle) {
@@ -58,10 +60,12 @@ std::string zipped(const Bundle& bundle) {
   for (const auto& [path, file] : bundle) {
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
     archive_entry_set_pathname(entry.get(), path.c_str());
-    archive_entry_set_mode(entry.get(), AE_IFREG | (file.executable ? 0755 : 0644));
+    archive_entry_set_mode(entry.get(), AE_IFREG | (file.executable ? 0700 : 0600));
     archive_entry_set_size(entry.get(), file.bytes.size());
-    archive_write_header(writer.get(), entry.get());
-    archive_write_data(writer.get(), file.bytes.data(), file.bytes.size());
+    if (archive_write_header(writer.get(), entry.get()) < ARCHIVE_WARN ||
+        archive_write_data(writer.get(), file.bytes.data(), file.bytes.size()) < 0) {
+      throw std::runtime_error("libarchive could not add " + path.string() + " to a zip file");
+    }
   }
   if (archive_write_close(writer.get()) != ARCHIVE_OK)
     throw std::runtime_error("libarchive could not write a zip file");

@@ -1,11 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
-#include <vector>
-
-#include "grader/lab/lab.hpp"
 
 namespace cudalab::course {
 
@@ -14,7 +12,7 @@ struct BundledFile {
   bool executable = false;
 };
 
-/// The files of an export, by their paths in it. It is put together whole before anything is written.
+/// The files of an export, by their paths in it. It is complete before anything is written.
 using Bundle = std::map<std::filesystem::path, BundledFile>;
 
 /// Adds a file, or a folder with all below it.
@@ -24,19 +22,15 @@ void add_path(Bundle& bundle, const std::filesystem::path& from, const std::file
 void add_template(Bundle& bundle, const std::filesystem::path& name, const std::filesystem::path& to,
                   const std::map<std::string, std::string>& values);
 
-/// Adds cudalab's own source and launcher: all that builds it, and no lab or test.
+/// Adds cudalab's own source and launcher: all that is needed to build it, but no lab and no test.
 void add_cudalab(Bundle& bundle, const std::filesystem::path& to);
 
-enum class HiddenCases { kept, left_out };
+/// Who may read an export. One for a grading service holds the secret seed and the hidden cases.
+enum class Readers : std::uint8_t { everyone, owner_only };
 
-/// Adds labs/ID/ below `to` for each lab, with the model answer's stored run in place of its solutions. Only files that
-/// grading or the README needs are taken. Throws Error for a faulty lab.
-void add_labs(Bundle& bundle, const std::vector<const lab::Lab*>& labs, const std::filesystem::path& to,
-              HiddenCases hidden);
+void write_bundled(const std::filesystem::path& path, const BundledFile& file, Readers readers);
 
-void write_bundled(const std::filesystem::path& path, const BundledFile& file);
-
-/// The bundle as a zip file.
+/// The bundle as a zip file, whose files only their owner can read once they are unpacked.
 std::string zipped(const Bundle& bundle);
 
 }  // namespace cudalab::course

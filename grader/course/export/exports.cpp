@@ -3,13 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "framework/support/digest.hpp"
+#include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
 #include "framework/support/installation.hpp"
+#include "framework/support/parallel.hpp"
 #include "framework/support/text.hpp"
 #include "grader/course/export/destination.hpp"
+#include "grader/course/export/lab_bundle.hpp"
+#include "grader/course/lab_includes.hpp"
 #include "grader/report/text/safe_text.hpp"
 
 namespace cudalab::course {
@@ -19,7 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr int kPrairieLearnTimeoutSeconds = 180;
 
-/// The same for a lab each time that its bundle is exported.
+/// A lab gets the same one each time that it is exported to the same folder.
 std::string question_uuid(std::uint64_t seed, const lab::Lab& lab) {
   const std::string hex = Digest().add(std::to_string(seed)).add(lab.id).hex();
   return fmt::format("{}-{}-4{}-8{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 3), hex.substr(15, 3),
@@ -62,19 +67,39 @@ void add_service_installer(Bundle& bundle, const fs::path& folder) {
   add_path(bundle, shared_file("export/setup.sh"), folder / "setup.sh");
 }
 
-}  // namespace
+/// What every kind of export starts from.
+struct ExportJob {
+  const lab::Course& course;
+  const ExportRequest& request;
+  std::vector<const lab::Lab*> labs;
+  Bundle lab_files;  ///< By their paths in the course.
+};
 
-std::vector<std::string> export_for_students(const lab::Course& course, const Labs& labs, const fs::path& folder) {
-  Destination destination(folder, "students");
-  for (const lab::Lab& lab : course.labs) {
-    if (std::count(labs.begin(), labs.end(), &lab) == 0) destination.leave_alone(fs::path("labs") / lab.id);
-  }
+Bundle moved_below(const Bundle& files, const fs::path& folder) {
   Bundle bundle;
-  add_labs(bundle, labs, "", HiddenCases::left_out);
+  for (const auto& [path, file] : files) bundle[folder / path] = file;
+  return bundle;
+}
+
+/// Labs that this export leaves out stay as an earlier one wrote them, and so do the shared headers that they need.
+void leave_other_labs_alone(const ExportJob& job, Destination& destination) {
+  for (const lab::Lab& lab : job.course.labs) {
+    const fs::path own = fs::path("labs") / lab.id;
+    if (std::count(job.labs.begin(), job.labs.end(), &lab) > 0 || !fs::exists(destination.folder() / own)) continue;
+    destination.leave_alone(own);
+    const fs::path root = fs::canonical(destination.folder());
+    for (const fs::path& header : files_included_by(lab::load_lab(root / own)))
+      destination.leave_alone(header.lexically_relative(root));
+  }
+}
+
+std::vector<std::string> write_for_students(const ExportJob& job, Destination& destination) {
+  leave_other_labs_alone(job, destination);
+  Bundle bundle = job.lab_files;
   add_cudalab(bundle, "");
   add_path(bundle, shared_file("export/student"), "");
   std::set<fs::path> work;
-  for (const lab::Lab* lab : labs) {
+  for (const lab::Lab* lab : job.labs) {
     const fs::path own = fs::path("labs") / lab->id;
     for (const std::string& file : lab->files) {
       work.insert(own / file);
@@ -84,33 +109,82 @@ std::vector<std::string> export_for_students(const lab::Course& course, const La
   return destination.write(bundle, work);
 }
 
-std::vector<std::string> export_for_gradescope(const Labs& labs, const fs::path& folder) {
-  Destination destination(folder, "Gradescope");
-  Bundle bundle;
-  add_labs(bundle, labs, "course", HiddenCases::kept);
+std::vector<std::string> write_for_gradescope(const ExportJob& job, Destination& destination) {
+  Bundle bundle = moved_below(job.lab_files, "course");
   bundle["course/seed"] = {fmt::format("{}\n", destination.seed())};
   add_service_installer(bundle, "");
   add_path(bundle, shared_file("export/gradescope/run_autograder"), "run_autograder");
   bundle["autograder.zip"] = {zipped(Bundle(bundle))};
   std::vector<std::string> notes = destination.write(bundle);
-  notes.push_back(fmt::format("upload {} as the assignment's autograder", (folder / "autograder.zip").string()));
+  notes.push_back(
+      fmt::format("upload {} as the assignment's autograder", (destination.folder() / "autograder.zip").string()));
   return notes;
 }
 
-std::vector<std::string> export_for_prairielearn(const Labs& labs, const fs::path& folder, const std::string& image) {
-  Destination destination(folder, "PrairieLearn");
-  Bundle bundle;
+std::vector<std::string> write_for_prairielearn(const ExportJob& job, Destination& destination) {
   const fs::path served = "serverFilesCourse/cudalab";
-  add_labs(bundle, labs, served, HiddenCases::kept);
+  Bundle bundle = moved_below(job.lab_files, served);
   bundle[served / "seed"] = {fmt::format("{}\n", destination.seed())};
   add_path(bundle, shared_file("export/prairielearn/run"), served / "run");
   add_service_installer(bundle, "image");
   add_path(bundle, shared_file("export/prairielearn/Dockerfile"), "image/Dockerfile");
-  for (const lab::Lab* lab : labs) add_question(bundle, *lab, destination.seed(), image);
+  for (const lab::Lab* lab : job.labs) add_question(bundle, *lab, destination.seed(), job.request.image);
   std::vector<std::string> notes = destination.write(bundle);
-  notes.push_back(fmt::format("build and publish {} as {}; copy questions/ and serverFilesCourse/ into your course",
-                              (folder / "image").string(), image));
+  notes.push_back(
+      fmt::format("build {} as a container image, and publish it as {}. Then copy questions/ and serverFilesCourse/ "
+                  "into your course",
+                  (destination.folder() / "image").string(), job.request.image));
   return notes;
+}
+
+struct ExportKind {
+  const char* name;         ///< On the command line.
+  const char* stored_name;  ///< In the manifest.
+  HiddenCases hidden;
+  Readers readers;
+  std::vector<std::string> (*write)(const ExportJob&, Destination&);
+};
+
+constexpr std::array kExportKinds{
+    ExportKind{"student", "students", HiddenCases::left_out, Readers::everyone, write_for_students},
+    ExportKind{"gradescope", "Gradescope", HiddenCases::kept, Readers::owner_only, write_for_gradescope},
+    ExportKind{"prairielearn", "PrairieLearn", HiddenCases::kept, Readers::owner_only, write_for_prairielearn},
+};
+
+const ExportKind& kind_named(const std::string& name) {
+  for (const ExportKind& kind : kExportKinds) {
+    if (kind.name == name) return kind;
+  }
+  throw Error(fmt::format("there is no kind of export `{}`. Choose {}", name, listed(export_kinds(), "or")));
+}
+
+}  // namespace
+
+std::vector<std::string> export_kinds() {
+  std::vector<std::string> names;
+  names.reserve(kExportKinds.size());
+  for (const ExportKind& kind : kExportKinds) names.emplace_back(kind.name);
+  return names;
+}
+
+std::vector<std::string> export_course(const lab::Course& course, const ExportRequest& request) try {
+  const ExportKind& kind = kind_named(request.kind);
+  ExportJob job{.course = course, .request = request, .labs = course.select(request.labs)};
+  const fs::path folder = request.folder.empty() ? fs::path(request.kind) : request.folder;
+  require_apart_from_course(folder, course);
+  Destination destination(folder, kind.stored_name, kind.readers);
+
+  std::vector<LabBundle> parts(job.labs.size());
+  parallel_for(parts.size(), [&](std::size_t i) { parts[i] = bundle_lab(course, *job.labs[i], kind.hidden); });
+  std::vector<std::string> lines{fmt::format("wrote {} to {}", counted(parts.size(), "lab"), folder.string())};
+  for (LabBundle& part : parts) {
+    job.lab_files.merge(part.files);
+    lines.insert(lines.end(), part.notes.begin(), part.notes.end());
+  }
+  for (std::string& note : kind.write(job, destination)) lines.push_back(std::move(note));
+  return lines;
+} catch (const fs::filesystem_error& error) {
+  rethrow_as_error(error);
 }
 
 }  // namespace cudalab::course

@@ -6,20 +6,20 @@
 
 #include "grader/lab/course.hpp"
 
-/// Each writes to a folder that is empty or holds an earlier export, and gives lines to tell the instructor.
 namespace cudalab::course {
 
-using Labs = std::vector<const lab::Lab*>;
+struct ExportRequest {
+  std::string kind;                      ///< One of export_kinds().
+  std::filesystem::path folder;          ///< New, empty, or an earlier export. By default it is named after the kind.
+  std::vector<std::string> labs;         ///< All labs when empty.
+  std::string image = "cudalab-grader";  ///< The name under which PrairieLearn's container image will be published.
+};
 
-/// A course that builds and grades by itself, with no solution, wrong answer or hidden case. The course's other labs
-/// stay as an earlier export left them.
-std::vector<std::string> export_for_students(const lab::Course& course, const Labs& labs,
-                                             const std::filesystem::path& folder);
+/// "student", "gradescope" and "prairielearn".
+std::vector<std::string> export_kinds();
 
-std::vector<std::string> export_for_gradescope(const Labs& labs, const std::filesystem::path& folder);
-
-/// `image` is the name under which the instructor will publish the bundle's container image.
-std::vector<std::string> export_for_prairielearn(const Labs& labs, const std::filesystem::path& folder,
-                                                 const std::string& image);
+/// Checks each lab, then writes the export. Gives the lines to tell the instructor. Throws Error; a lab that is refused
+/// leaves the folder as it was.
+std::vector<std::string> export_course(const lab::Course& course, const ExportRequest& request);
 
 }  // namespace cudalab::course

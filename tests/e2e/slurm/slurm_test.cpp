@@ -11,16 +11,17 @@ TEST_CASE_FIXTURE(SmallClass, "a job array gives the local grades, and a rerun p
     skip_all("it needs root, Slurm and munge");
   }
   // Of an array of two tasks, the first run lets only one exist.
-  const std::string script = R"(run() { "$0" batch "$@" --lab overlap --slurm --array-size 2; }
+  const std::string script = R"(run() { "$0" batch "$@" --slurm --array-size 2; }
     run "$1" --out "$2" --sbatch=--array=0; cp "$2/grades.csv" "$2/first.csv"; run "$1" --out "$2")";
   const Finished run = run_command({source_path("tests/e2e/slurm/with_slurm.sh"), scratch.path() / "cluster", "sh",
-                                    "-c", script, build_path("bin/cudalab"), folder, out});
+                                    "-c", script, build_path("bin/cudalab"), folder, out},
+                                   {.folder = course});
   INFO(run.out, run.err);
   CHECK(run.status == 1);
   CHECK(holds(read_file(out / "first.csv"), "ben,,\r\n"));
-  CHECK(holds(run.out, "ben, overlap: pending"));
+  CHECK(holds(run.out, "ben, total: pending"));
   CHECK(holds(run.err, "2 submissions to grade"));
-  CHECK(read_file(out / "grades.csv") == kGrades);
+  CHECK(rows_of("grades.csv") == kGrades);
 }
 
 }  // namespace

@@ -3,13 +3,10 @@
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
 #include "framework/support/text.hpp"
-#include "grader/course/batch/intake/intake.hpp"
-#include "grader/course/batch/publishing/moodle.hpp"
-#include "grader/course/batch/publishing/overrides.hpp"
-#include "grader/course/batch/publishing/pages.hpp"
-#include "grader/course/batch/publishing/resemblance.hpp"
-#include "grader/course/batch/publishing/sheets.hpp"
+#include "grader/course/batch/intake/student_files.hpp"
 #include "grader/course/export/bundle.hpp"
+#include "grader/course/resemblance.hpp"
+#include "tests/support/command.hpp"
 #include "tests/support/paths.hpp"
 
 namespace cudalab::course {
@@ -20,7 +17,7 @@ using State = lab::Submission::State;
 
 struct Download {
   ScratchFolder scratch;
-  lab::Course course{.labs = {{.id = "overlap", .files = {"overlap.cu"}},
+  lab::Course course{.labs = {{.id = "overlap", .folder = "absent/overlap", .files = {"overlap.cu"}},
                               {.id = "scan", .files = {"scan.cu"}, .checks = {{.points = 10}}}}};
 
   fs::path put(const fs::path& name, const std::string& bytes = "code") const {
@@ -28,11 +25,21 @@ struct Download {
     return scratch.path() / name;
   }
 
+  /// "KEY|CANVAS ID" for each student.
+  std::string students() const {
+    std::string seen;
+    for (const Roster::Entry& entry : read_roster(scratch.path(), ClassSource::folder).entries)
+      seen += entry.student.key + "|" + entry.student.canvas_id + " ";
+    return seen;
+  }
+
   /// The first student's overlap: the text of its file, or else the problem.
-  std::pair<State, std::string> overlap(Allowance allowance = {}) const {
-    const Intake intake(course, read_roster(scratch.path(), false).entries.at(0).uploads, allowance);
-    const lab::Submission found = intake.submission_for(course.labs[0]);
-    return {found.state, found.files.empty() ? found.problem : read_file(found.files[0])};
+  std::pair<State, std::string> overlap(UnpackBudget budget = {}) const {
+    const StudentFiles files(course, read_roster(scratch.path(), ClassSource::folder).entries.at(0).uploads, budget);
+    const HandIn found = files.hand_in_for(course.labs[0]);
+    std::string text = found.files.empty() ? found.problem : read_file(found.files.at("overlap.cu"));
+    for (const auto& [name, path] : found.headers) text += "|" + name + "=" + read_file(path);
+    return {found.state, text};
   }
 };
 
@@ -42,7 +49,7 @@ TEST_CASE_FIXTURE(Download, "Canvas names give the student, the id and the late 
         "王伟_44_9004_overlap.cu", "poe_45_text.html", "LATE_anon_Ab3x_9005_overlap.cu", "notes.txt", "__MACOSX/x"}) {
     put(name);
   }
-  const Roster roster = read_roster(scratch.path(), false);
+  const Roster roster = read_roster(scratch.path(), ClassSource::folder);
   std::string seen;
   for (const Roster::Entry& entry : roster.entries) {
     seen += entry.student.key + "|" + entry.student.canvas_id + (entry.student.late ? "|late|" : "|") +
@@ -51,12 +58,58 @@ TEST_CASE_FIXTURE(Download, "Canvas names give the student, the id and the late 
   CHECK(seen ==
         "anon_Ab3x||late|overlap.cu\nde_la_cruz|42|lab_3_4_x.cu\nmüllerjörg|41|late|overlap-1.cu\npoe|45|text.html\n"
         "王伟_43|43|Overlap.CU\n王伟_44|44|overlap.cu\n");
-  CHECK(roster.strays == std::vector<std::string>{"notes.txt"});
+  CHECK(roster.unassigned == std::vector<std::string>{"notes.txt"});
 }
 
-TEST_CASE_FIXTURE(Download, "dated archives of two students stay apart") {
-  put("ana_2024_10_05.zip"), put("ben_2024_10_06.zip");
-  CHECK(read_roster(scratch.path(), false).entries.size() == 2);
+TEST_CASE_FIXTURE(Download, "a date in a name is no Canvas id") {
+  for (const std::string stem :
+       {"ana_2026_12_01", "ana_1_12_2026", "ana_01_12_26_lab", "ana_2026_12_final", "ana_20261201_1530_lab",
+        "ana_261201_1530_lab", "ana_4711_2026_12_1", "ana_4711_20261201_v2"}) {
+    const fs::path file = put(stem + ".zip");
+    CHECK(students() == stem + "| ");
+    fs::remove(file);
+  }
+  put("ana_2026_12_01_overlap.cu");
+  CHECK(overlap() == std::pair(State::found, std::string("code")));
+  put("ben_41_9001_overlap.cu"), put("cai_42_20261201_overlap.cu");
+  CHECK(students() == "ana| ben|41 cai|42 ");
+}
+
+TEST_CASE_FIXTURE(Download, "names are normalised, and names in an unknown encoding stay apart") {
+  put("Zoe\xcc\x88/overlap.cu"), put("Ren\x82/overlap.cu"), put("Ren\x8a/overlap.cu");
+  CHECK(students() == "Ren%82| Ren%8A| Zo\xc3\xab| ");
+  CHECK(read_roster(scratch.path(), ClassSource::folder).entries.at(0).student.unknown_encoding);
+}
+
+TEST_CASE_FIXTURE(Download, "an old zip file's names are read in the encoding that is given") {
+  const fs::path zip = put(".class.zip", replaced(zipped({{"Ren?/overlap.cu", {"code"}}}), "Ren?", "Ren\x82"));
+  UnpackBudget budget;
+  unpack(zip, scratch.path(), budget, "CP437");
+  CHECK(students() == "René| ");
+  CHECK_THROWS_AS(unpack(zip, scratch.path(), budget, "no-such-encoding"), Error);
+}
+
+TEST_CASE_FIXTURE(Download, "links that staff made, and links inside a student's own files, are followed") {
+  const fs::path top = scratch.path();
+  SUBCASE("a student's folder") { fs::create_symlink(put(".elsewhere/overlap.cu").parent_path(), top / "ana"); }
+  SUBCASE("a Canvas file") { fs::create_symlink(put(".elsewhere/x"), top / "ana_41_9001_overlap.cu"); }
+  SUBCASE("the lab's file") { fs::create_symlink(put("ana/.store/v2"), top / "ana/overlap.cu"); }
+  SUBCASE("a loop") { fs::create_symlink(put("ana/overlap.cu").parent_path(), top / "ana/again"); }
+  SUBCASE("in an archive") {
+    const fs::path work = put(".work/v2.txt").parent_path();
+    fs::create_symlink("v2.txt", work / "overlap.cu");
+    test::run_command({"tar", "cf", top / "ana.tar", "."}, {.folder = work});
+  }
+  CHECK(overlap() == std::pair(State::found, std::string("code")));
+}
+
+TEST_CASE_FIXTURE(Download, "a student's own headers are taken as their #include lines name them") {
+  put("ana/overlap.cu", "#include \"inc/Mine.h\"\n"), put("ana/inc/mine.h", "#include \"more.h\"");
+  put("ana/inc/more.h", "more"), put("ana/other/more.h", "other"), put("ana/unused.h");
+  CHECK(overlap().second == "#include \"inc/Mine.h\"\n|inc/Mine.h=#include \"more.h\"|inc/more.h=more");
+  put("ana/inc/more-1.h", "newer");
+  CHECK(overlap() ==
+        std::pair(State::ambiguous, std::string("inc/more-1.h and inc/more.h could each be more.h, and they differ")));
 }
 
 TEST_CASE_FIXTURE(Download, "a numbered file belongs to the lab with the longest name, in grade as in batch") {
@@ -73,7 +126,7 @@ TEST_CASE_FIXTURE(Download, "Moodle's folder and flat downloads read alike") {
   SUBCASE("older folders") { put("Zoë O'Neil_17_assignsubmission_file_/overlap.cu"); }
   SUBCASE("flat") { put("Zoë O'Neil_17_assignsubmission_file_overlap.cu"); }
   SUBCASE("inside one more folder") { put("CS1-Lab/Zoë O'Neil_17_assignsubmission_file/overlap.cu"); }
-  const Student student = read_roster(scratch.path(), false).entries.at(0).student;
+  const Student student = read_roster(scratch.path(), ClassSource::folder).entries.at(0).student;
   CHECK(student.key == "Zoë O'Neil");
   CHECK(student.moodle_id == "17");
   CHECK(overlap() == std::pair(State::found, std::string("code")));
@@ -99,96 +152,35 @@ TEST_CASE_FIXTURE(Download, "doubt goes to a person, and only plain absence is m
   }
   SUBCASE("another name") {
     put("ana/final.cu");
-    CHECK(is_doubt("there is no overlap.cu, but final.cu has no lab's name"));
+    CHECK(is_doubt("overlap.cu is missing. If final.cu is the answer, rename it and run this command again"));
   }
   SUBCASE("another ending, beside another lab") {
     put("ana/Overlap.cpp"), put("ana/scan.cu"), put("ana/notes.txt");
-    CHECK(is_doubt("there is no overlap.cu, only Overlap.cpp"));
+    CHECK(is_doubt("overlap.cu is missing. If Overlap.cpp is the answer, rename it and run this command again"));
   }
   SUBCASE("an entry outside its archive") {
     put("ana/w.zip", zipped({{"../../overlap.cu", {"code"}}}));
-    CHECK(is_doubt("there is no overlap.cu, but cannot unpack w.zip: ../../overlap.cu lies outside it"));
+    CHECK(is_doubt("overlap.cu is missing, and cannot unpack w.zip: ../../overlap.cu lies outside it"));
   }
   SUBCASE("an archive that swells") {
     put("ana/w.zip", zipped({{"overlap.cu", {std::string(100000, ' ')}}}));
     CHECK(
-        is_doubt("there is no overlap.cu, but cannot unpack w.zip: its contents are over the limit, --archive-bytes"));
+        is_doubt("overlap.cu is missing, and cannot unpack w.zip: its files are larger than the limit that "
+                 "--archive-bytes sets"));
   }
   SUBCASE("a link to someone else's work") {
     put("ana/scan.cu");
     fs::create_symlink(put("ben/overlap.cu"), scratch.path() / "ana/overlap.cu");
+    CHECK(is_doubt("overlap.cu is a link to something outside this student's own files"));
+  }
+  SUBCASE("a broken link in a student's place") {
+    fs::create_symlink("unmounted", scratch.path() / "ana");
+    CHECK(is_doubt("overlap.cu is missing, and ana is a link to something that does not exist"));
+  }
+  SUBCASE("only another lab") {
+    put("ana/scan.cu"), put("ana/notes.txt");
     CHECK(overlap().first == State::missing);
   }
-}
-
-Gradebook small_gradebook() {
-  return {.labs = {"overlap"},
-          .max_total = 10,
-          .rows = {{{"=ana()", "=ana()", "41", "17"}, {{"overlap", "fail", 7.5, 10}}},
-                   {{"<b>ben", "<b>ben", "42", "18"}, {{"overlap", "unsupported", std::nullopt, 10, "<script>"}}}}};
-}
-
-TEST_CASE("what needs a person is never a zero, and names stay text") {
-  CHECK(grades_csv(small_gradebook()) == "student,overlap,total\r\n'=ana(),7.5,7.5\r\n<b>ben,,\r\n");
-  CHECK(canvas_csv(small_gradebook(), "Lab 3") ==
-        "Student,ID,SIS User ID,SIS Login ID,Section,Lab 3\r\nPoints Possible,,,,,10\r\n'=ana(),41,,,,7.5\r\n");
-  const std::string page = class_page(small_gradebook());
-  CHECK(page.find("unsupported: &lt;script&gt;") != std::string::npos);
-  CHECK(page.find("<b>") == std::string::npos);
-}
-
-TEST_CASE_FIXTURE(Download, "a worksheet gives the same result however a spreadsheet saved it") {
-  std::string text =
-      "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\nParticipant 17,\"Zoë\nA\",,100.00,-\n";
-  SUBCASE("as it came") {}
-  SUBCASE("with a byte-order mark and CRLF") { text = "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"); }
-  SUBCASE("with semicolons") { text = "sep=;\n" + replaced(text, ",", ";"); }
-  SUBCASE("with tabs, a title and empty rows") { text = "Lab 3\n\n" + replaced(text, ",", "\t") + "\t\t\t\t\n\n"; }
-  std::vector<std::string> loose_ends;
-  CHECK(
-      Worksheet(put("w.csv", text), "Grade").filled(small_gradebook(), loose_ends) ==
-      "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\r\nParticipant 17,\"Zoë\nA\",75.00,100.00,-\r\n");
-  CHECK(loose_ends == std::vector<std::string>{"the worksheet has 0 rows for <b>ben"});
-}
-
-TEST_CASE_FIXTURE(Download, "a worksheet in Excel's older encoding is refused, so that no name is garbled") {
-  const std::string file = put("w.csv", "Identifier,Full name,Grade\r\nParticipant 17,Jos\xe9,\r\n");
-  const std::string refusal = file + ": is not UTF-8 text; save it as \"CSV UTF-8\"";
-  CHECK_THROWS_WITH(Worksheet(file, "Grade"), refusal.c_str());
-}
-
-TEST_CASE_FIXTURE(Download, "a worksheet in another language keeps its decimal comma") {
-  const fs::path file = put("w.csv", "ID;Bewertung;Bestwertung\nTeilnehmer/in17;;20,00\n");
-  std::vector<std::string> loose_ends;
-  CHECK(Worksheet(file, "Bewertung").filled(small_gradebook(), loose_ends).ends_with("in17,\"15,00\",\"20,00\"\r\n"));
-  CHECK_THROWS_AS(Worksheet(file, "Grade"), Error);
-}
-
-TEST_CASE_FIXTURE(Download, "a worksheet's comment is renewed when it is ours, and kept when it is a teacher's") {
-  const auto filled = [&](const std::string& comment) {
-    std::vector<std::string> loose_ends;
-    return Worksheet(put("w.csv", "Identifier,Grade,Feedback comments\nParticipant 17,," + comment), "Grade")
-        .filled(small_gradebook(), loose_ends);
-  };
-  CHECK(filled("scan: 0/10; old-lab: 2.5/5") == filled(""));
-  CHECK(filled("scan: 0/10 at first").ends_with(",scan: 0/10 at first\r\n"));
-}
-
-TEST_CASE_FIXTURE(Download, "a mistake in the overrides is named at its line") {
-  const auto outcome = [&](const std::string& row) -> std::string {
-    try {
-      const fs::path file = put("o.csv", "Student;Lab;Points;Reason\n\n" + row);
-      return std::to_string(read_overrides(file, course, {.students = {{"marta"}}}).at({"marta", "scan"}).points);
-    } catch (const Error& error) {
-      return std::string(error.what()).substr(scratch.path().string().size() + 1);
-    }
-  };
-  CHECK(outcome("Marta; scan;7,5;ill") == "7.500000");
-  CHECK(outcome("marat;scan;7;ill") == "o.csv:3: there is no student `marat`; did you mean `marta`?");
-  CHECK(outcome("marta;scan;seven;ill") == "o.csv:3: Points is `seven`, which is not a number");
-  CHECK(outcome("marta;scan;80;ill") == "o.csv:3: scan is worth 10 points, not 80");
-  CHECK(outcome("marta;scan;7;5;ill").starts_with("o.csv:3: there are more cells than headings"));
-  CHECK(outcome("marta;scan;7;") == "o.csv:3: an override needs a reason");
 }
 
 TEST_CASE("a disguised copy of a solution is flagged, and other answers are not") {
@@ -203,9 +195,16 @@ TEST_CASE("a disguised copy of a solution is flagged, and other answers are not"
   CHECK(flagged("overlap", "// mine\n" + replaced(replaced(model, "streams", "q"), "lane", "k")) ==
         "solutions/overlap/overlap.cu");
   CHECK(flagged("overlap", read_file(test::source_path("tests/corpus/submissions/overlap/textbook.pass.cu"))).empty());
-  const std::string mended =
+  const std::string fixed =
       "// The stub's comment.\n" + read_file(test::source_path("solutions/timing-bugfix/timing-bugfix.cu"));
-  CHECK(flagged("timing-bugfix", mended).empty());
+  CHECK(flagged("timing-bugfix", fixed).empty());
+}
+
+TEST_CASE("no shipped stub is taken for a leaked solution") {
+  for (const lab::Lab& lab : lab::load_course(test::source_path()).labs) {
+    for (const std::string& name : lab.files)
+      CHECK_MESSAGE(!solution_revealed(lab, read_file(lab.folder / name)), lab.id);
+  }
 }
 
 }  // namespace

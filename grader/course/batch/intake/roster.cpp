@@ -4,99 +4,192 @@
 #include <map>
 #include <optional>
 #include <regex>
+#include <set>
 
 #include "framework/support/text.hpp"
 #include "grader/course/batch/intake/archive.hpp"
+#include "grader/course/batch/intake/names.hpp"
+#include "grader/course/folders.hpp"
+#include "grader/report/text/safe_text.hpp"
 
 namespace cudalab::course {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Claim {
+/// What the name of a file or folder says about its owner.
+struct ParsedName {
   Student student;
   std::string upload_name;
 };
 
-std::optional<Claim> claim_by_lms_name(const fs::path& entry) {
-  static const std::regex moodle(R"((.+)_(\d+)_assignsubmission_[a-z]+_?(.*))");
-  static const std::regex anonymous(R"((LATE_)?anon_([A-Za-z0-9]+)_(?:\d+_)?(.+))");
-  static const std::regex canvas(R"((.*?)(_LATE|_late)?_(\d+)_(?:\d+_(.+)|((?:text|link)\.html)))");
-  const std::string name = entry.filename();
-  std::smatch parts;
-  if (std::regex_match(name, parts, moodle)) return Claim{{.name = parts[1], .moodle_id = parts[2]}, parts[3]};
-  if (fs::is_directory(entry)) return std::nullopt;
-  if (std::regex_match(name, parts, anonymous)) {
-    return Claim{{.name = "anon_" + parts.str(2), .late = parts[1].matched}, parts[3]};
-  }
-  if (std::regex_match(name, parts, canvas)) {
-    return Claim{{.name = parts[1], .canvas_id = parts[3], .late = parts[2].matched}, parts.str(4) + parts.str(5)};
-  }
-  return std::nullopt;
+bool is_folder(const fs::path& entry) {
+  std::error_code broken_link;
+  return fs::is_directory(entry, broken_link);
 }
 
-std::optional<Claim> claim(const fs::path& entry) {
-  if (std::optional<Claim> claimed = claim_by_lms_name(entry)) return claimed;
-  if (fs::is_directory(entry)) return Claim{{.name = entry.filename()}};
-  if (!is_archive(entry)) return std::nullopt;
-  const fs::path stem = entry.stem();
-  return Claim{{.name = lower_case(stem.extension().string()) == ".tar" ? stem.stem() : stem}, entry.filename()};
+std::optional<ParsedName> parse_moodle_name(const std::string& name) {
+  static const std::regex moodle(R"((.+?)(?:_(\d+))?_assignsubmission_[a-z]+_?(.*))");
+  std::smatch parts;
+  if (!std::regex_match(name, parts, moodle)) return std::nullopt;
+  return ParsedName{{.name = parts[1], .moodle_id = parts[2]}, parts[3]};
+}
+
+std::optional<ParsedName> parse_canvas_name(const std::string& name) {
+  static const std::regex anonymous(R"((LATE_)?anon_([A-Za-z0-9]+)_(?:\d+_)?(.+))");
+  static const std::regex named(R"((.*?)(_LATE|_late)?_(\d+)_(?:\d+_(.+)|((?:text|link)\.html)))");
+  std::smatch parts;
+  if (std::regex_match(name, parts, anonymous))
+    return ParsedName{{.name = "anon_" + parts.str(2), .late = parts[1].matched}, parts[3]};
+  if (!std::regex_match(name, parts, named)) return std::nullopt;
+  return ParsedName{{.name = parts[1], .canvas_id = parts[3], .late = parts[2].matched}, parts.str(4) + parts.str(5)};
+}
+
+/// Canvas writes NAME_USER_ATTACHMENT_FILE, and a name with a date, such as ana_2026_12_01.zip, has the same shape.
+/// Some numbers can only be a date. Others, such as 20261201, can be either, and are read as the rest of the class is.
+class CanvasDetector {
+ public:
+  explicit CanvasDetector(const std::vector<fs::path>& entries) {
+    std::map<std::string, std::set<std::string>> names_of_id;
+    for (const fs::path& entry : entries) {
+      const std::string name = entry.filename();
+      const std::optional<ParsedName> parsed = parse_canvas_name(name);
+      if (!parsed || is_folder(entry) || parse_moodle_name(name) || is_date(name, *parsed)) continue;
+      names_of_id[parsed->student.canvas_id].insert(normalised_name(parsed->student.name));
+      is_canvas_download_ |= !may_be_date(name, *parsed);
+    }
+    // Canvas never gives two people one id.
+    for (const auto& [id, names] : names_of_id) {
+      if (!id.empty() && names.size() > 1) shared_numbers_.insert(id);
+    }
+  }
+
+  bool accepts(const std::string& name, const ParsedName& parsed) const {
+    return !is_date(name, parsed) && !shared_numbers_.contains(parsed.student.canvas_id) &&
+           (is_canvas_download_ || !may_be_date(name, parsed));
+  }
+
+ private:
+  static bool numbers_match(const std::string& name, const ParsedName& parsed, const std::regex& pattern) {
+    if (parsed.student.canvas_id.empty()) return false;
+    const std::size_t start = name.find("_" + parsed.student.canvas_id + "_", parsed.student.name.size()) + 1;
+    return std::regex_search(name.substr(start), pattern, std::regex_constants::match_continuous);
+  }
+
+  /// 2026_12_..., 1_12_2026, 1_12_26, an id before 2026_12_01, or a number that starts with a zero.
+  static bool is_date(const std::string& name, const ParsedName& parsed) {
+    static const std::regex date(
+        R"(20\d\d_\d\d?_|\d\d?_\d\d?_(20)?\d\d(\D|$)|\d+_20\d\d_[01]?\d_[0-3]?\d(\D|$)|(\d+_)?0)");
+    return numbers_match(name, parsed, date);
+  }
+
+  /// 20261201 in either place, 2026_1201, or 261201_1530.
+  static bool may_be_date(const std::string& name, const ParsedName& parsed) {
+    static const std::string day = R"((0[1-9]|1[0-2])([0-2]\d|3[01]))";
+    static const std::regex date(R"((\d+_)?20[1-4]\d)" + day + R"((\d{4}|\d{6})?_|20[1-4]\d_)" + day + R"(_|[1-4]\d)" +
+                                 day + R"(_[0-2]\d[0-5]\d(\d\d)?_)");
+    return numbers_match(name, parsed, date);
+  }
+
+  bool is_canvas_download_ = false;
+  std::set<std::string> shared_numbers_;
+};
+
+/// ana_2026_12_01_overlap.cu is Ana's overlap.cu.
+ParsedName without_numbers(ParsedName parsed) {
+  static const std::regex leading_numbers(R"(^(\d+_)+)");
+  parsed.student.canvas_id.clear();
+  parsed.upload_name = std::regex_replace(parsed.upload_name, leading_numbers, "");
+  return parsed;
+}
+
+std::optional<ParsedName> parse_name(const fs::path& entry, const CanvasDetector& canvas) {
+  const std::string name = entry.filename();
+  if (std::optional<ParsedName> parsed = parse_moodle_name(name)) return parsed;
+  if (is_folder(entry)) return ParsedName{{.name = name}};
+  std::optional<ParsedName> parsed = parse_canvas_name(name);
+  if (parsed && canvas.accepts(name, *parsed)) return parsed;
+  if (is_archive(entry)) {
+    const fs::path stem = entry.stem();
+    return ParsedName{{.name = lower_case(stem.extension().string()) == ".tar" ? stem.stem() : stem}, name};
+  }
+  if (parsed) return without_numbers(*parsed);
+  // A broken link may have led to a student's folder, and that student must not vanish.
+  std::error_code broken_link;
+  return fs::exists(entry, broken_link) ? std::nullopt : std::optional(ParsedName{{.name = name}, name});
 }
 
 /// Whether a lone folder holds a class, rather than one student's work.
-bool holds_a_class(const fs::path& folder, bool unpacked) {
-  if (!fs::is_directory(folder) || claim_by_lms_name(folder)) return false;
+bool holds_a_class(const fs::path& folder, ClassSource source) {
+  if (!is_folder(folder) || parse_moodle_name(folder.filename())) return false;
   const std::vector<fs::path> entries = entries_of(folder);
+  const CanvasDetector canvas(entries);
+  const auto is_download = [&](const fs::path& entry) {
+    const std::optional<ParsedName> parsed = parse_canvas_name(entry.filename());
+    return parse_moodle_name(entry.filename()) ||
+           (parsed && !is_folder(entry) && canvas.accepts(entry.filename(), *parsed));
+  };
   const auto is_own_work = [](const fs::path& entry) {
     return entry.filename() == "labs" || lower_case(entry.extension().string()) == ".cu";
   };
-  return std::any_of(entries.begin(), entries.end(), claim_by_lms_name) ||
-         (unpacked && std::none_of(entries.begin(), entries.end(), is_own_work));
+  return std::any_of(entries.begin(), entries.end(), is_download) ||
+         (source == ClassSource::unpacked_archive && std::none_of(entries.begin(), entries.end(), is_own_work));
 }
 
-/// Two students of one name are told apart by their ids, also on file systems that ignore letter case.
+/// Two students of one name are told apart by their ids, also on file systems that ignore letter case. Keys become
+/// folder names and cells, so they hold no control characters.
 void assign_keys(std::vector<Roster::Entry>& entries) {
-  std::map<std::string, int> bearers;
-  for (const Roster::Entry& entry : entries) ++bearers[lower_case(entry.student.name)];
+  std::map<std::string, int> students_named;
+  for (const Roster::Entry& entry : entries) ++students_named[folded_name(entry.student.name)];
+  std::set<std::string> taken;
   for (Roster::Entry& entry : entries) {
     Student& student = entry.student;
     const std::string id = student.canvas_id + student.moodle_id;
-    const bool needs_id = !id.empty() && (student.name.empty() || bearers[lower_case(student.name)] > 1);
-    student.key = needs_id ? student.name + "_" + id : student.name;
+    const bool needs_id = !id.empty() && (student.name.empty() || students_named[folded_name(student.name)] > 1);
+    student.key = report::printable_line(needs_id ? student.name + "_" + id : student.name);
+    while (student.key.empty() || !taken.insert(student.key).second) student.key += '_';
   }
   std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.student.key < b.student.key; });
 }
 
 }  // namespace
 
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const bool plain = !entry.is_symlink() && (entry.is_directory() || entry.is_regular_file());
-    if (plain && !is_litter(entry.path().filename())) entries.push_back(entry.path());
-  }
-  std::sort(entries.begin(), entries.end());
-  return entries;
+bool same_student(const Student& earlier, const Student& now) {
+  const std::string name = normalised_name(earlier.name);
+  if (earlier.canvas_id == now.canvas_id && earlier.moodle_id == now.moodle_id) return name == now.name;
+  // cudalab 0.1 stored ana_2026_12_01.zip as `ana`, with the Canvas id 2026.
+  return !earlier.canvas_id.empty() && now.canvas_id.empty() &&
+         now.name.starts_with(name + "_" + earlier.canvas_id + "_");
 }
 
-Roster read_roster(const fs::path& folder, bool unpacked) {
-  const std::vector<fs::path> entries = entries_of(folder);
-  if (entries.size() == 1 && holds_a_class(entries.front(), unpacked)) return read_roster(entries.front(), false);
+Roster read_roster(const fs::path& folder, ClassSource source, const fs::path& skipped) {
+  const auto leaves_archive = [&](const fs::path& entry) {
+    return source == ClassSource::unpacked_archive && !lies_in(entry, folder);
+  };
+  std::vector<fs::path> entries = entries_of(folder);
+  std::error_code absent;
+  std::erase_if(entries, [&](const fs::path& entry) { return fs::equivalent(entry, skipped, absent); });
+  if (entries.size() == 1 && !leaves_archive(entries.front()) && holds_a_class(entries.front(), source))
+    entries = entries_of(entries.front());
 
+  const CanvasDetector canvas(entries);
   Roster roster;
-  std::map<std::string, std::size_t> places;
+  std::map<std::string, std::size_t> index_of;
   for (const fs::path& entry : entries) {
-    const std::optional<Claim> claimed = claim(entry);
-    if (!claimed) {
-      roster.strays.push_back(entry.filename());
+    std::optional<ParsedName> parsed = parse_name(entry, canvas);
+    if (!parsed) {
+      roster.unassigned.push_back(normalised_name(entry.filename().string()));
       continue;
     }
-    const Student& student = claimed->student;
-    const std::string id = student.canvas_id + student.moodle_id;
-    const auto [place, is_new] = places.try_emplace(student.name + "/" + id, roster.entries.size());
+    Student& student = parsed->student;
+    student.unknown_encoding = !is_utf8(student.name);
+    student.name = normalised_name(student.name);
+    const std::string identity = student.name + "/" + student.canvas_id + "/" + student.moodle_id;
+    const auto [found, is_new] = index_of.try_emplace(identity, roster.entries.size());
     if (is_new) roster.entries.push_back({student});
-    roster.entries[place->second].student.late |= student.late;
-    roster.entries[place->second].uploads.push_back({entry, claimed->upload_name});
+    Roster::Entry& owner = roster.entries[found->second];
+    owner.student.late |= student.late;
+    owner.uploads.push_back({.path = entry, .name = parsed->upload_name, .leaves_archive = leaves_archive(entry)});
   }
   assign_keys(roster.entries);
   return roster;

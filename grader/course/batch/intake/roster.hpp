@@ -1,22 +1,35 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
 
 namespace cudalab::course {
 
+/// A student, or a group that hands in together.
 struct Student {
-  std::string key;   ///< Unique in the class, and fit to be a folder's name.
-  std::string name;  ///< As the download gives it.
-  std::string canvas_id, moodle_id;
+  /// How the sheets and folders name the student. It is unique in the class, but it can change when a second student
+  /// of the same name appears.
+  std::string key;
+  std::string name;  ///< As the download gives it, in NFC.
+  std::string canvas_id;
+  std::string moodle_id;  ///< Of a participant or of a group. Only the worksheet can tell which.
   bool late = false;
+  bool unknown_encoding = false;  ///< The name was not UTF-8.
+
+  bool operator==(const Student&) const = default;
 };
+
+/// Whether a student of an earlier run and a student of this run are the same person.
+bool same_student(const Student& earlier, const Student& now);
 
 /// A file or folder that a student handed in.
 struct Upload {
   std::filesystem::path path;
-  std::string name;  ///< The student's own, without what the LMS added.
+  std::string name;  ///< The student's own name for it, without what Canvas or Moodle added.
+  /// A link in the class's archive that leads out of that archive. It must not be followed.
+  bool leaves_archive = false;
 };
 
 struct Roster {
@@ -25,15 +38,14 @@ struct Roster {
     std::vector<Upload> uploads;
   };
 
-  std::vector<Entry> entries;       ///< By key.
-  std::vector<std::string> strays;  ///< Files that belong to no student.
+  std::vector<Entry> entries;           ///< Sorted by key.
+  std::vector<std::string> unassigned;  ///< The names of files that belong to no student.
 };
 
-/// Reads a folder that holds a folder or an archive for each student, or an unpacked Canvas or Moodle download. When
-/// it was `unpacked` from an archive, a single folder around the whole class is looked through.
-Roster read_roster(const std::filesystem::path& folder, bool unpacked);
+enum class ClassSource : std::uint8_t { folder, unpacked_archive };
 
-/// What a folder holds, sorted, without litter and links.
-std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
+/// Reads a folder that holds a folder or an archive for each student, or an unpacked Canvas or Moodle download. A
+/// single folder around the whole class is looked through. The entry `skipped`, if it is there, is left out.
+Roster read_roster(const std::filesystem::path& folder, ClassSource source, const std::filesystem::path& skipped = {});
 
 }  // namespace cudalab::course

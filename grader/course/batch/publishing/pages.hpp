@@ -7,10 +7,13 @@
 
 namespace cudalab::course {
 
-/// Scores, the commonest findings, and all that needs a person. It links to feedback/STUDENT/index.html.
+/// Scores, the most common findings, and all that needs a person. It links to feedback/STUDENT/index.html.
 std::string class_page(const Gradebook& book);
 
-/// `reports` has the text for each lab that was graded; that lab's own page lies beside this one.
+/// `reports` has the text report of each lab whose own page lies beside this one.
 std::string student_page(const GradebookRow& row, const std::map<std::string, std::string>& reports);
+
+/// A lab's HTML report as it is handed back: it says at the top if the staff have set other points.
+std::string lab_page(std::string graded_page, const LabGrade& grade);
 
 }  // namespace cudalab::course

@@ -3,101 +3,187 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "framework/support/files.hpp"
-#include "grader/course/batch/publishing/moodle.hpp"
-#include "grader/course/batch/publishing/overrides.hpp"
+#include "framework/support/text.hpp"
 #include "grader/course/batch/publishing/pages.hpp"
 #include "grader/course/batch/publishing/sheets.hpp"
+#include "grader/course/batch/publishing/worksheet_update.hpp"
+#include "grader/report/text/wording.hpp"
 
 namespace cudalab::course {
 namespace {
 
-Mark mark_for(const Task& task, const std::optional<Record>& record) {
+namespace fs = std::filesystem;
+
+bool has_verdict(const GradeRecord& record) { return record.status == "pass" || record.status == "fail"; }
+
+LabGrade automatic_grade(const Task& task, const std::optional<GradeRecord>& record) {
   if (task.ambiguous) return {.status = "ambiguous", .problem = task.problem};
-  if (task.source.empty()) return {.status = "missing", .points = 0, .problem = task.problem};
-  if (!record) return {.status = "pending", .problem = "it has not been graded yet; run the batch again"};
-  const bool judged = record->status == "pass" || record->status == "fail";
+  if (!task.can_be_graded()) return {.status = "missing", .points = 0, .problem = task.problem};
+  if (!record) return {.status = "pending", .problem = "it has not been graded yet. Run the batch again"};
   return {.status = record->status,
-          .points = judged ? std::optional(record->score) : std::nullopt,
+          .points = has_verdict(*record) ? std::optional(record->score) : std::nullopt,
           .problem = record->problem,
           .copy_of = record->copy_of};
 }
 
-/// Reads one student's records at a time, and writes that student's page.
-Gradebook merge(const lab::Course& course, const Plan& plan, const Store& store) {
-  const Overrides overrides = read_overrides(store.overrides(), course, plan);
-  Gradebook book{plan.labs};
-  for (const std::string& id : plan.labs) book.max_total += course.lab(id).max_score();
-  for (const std::string& stray : plan.strays) book.loose_ends.push_back(stray + " belongs to no student");
-
-  auto task = plan.tasks.begin();
-  for (const Student& student : plan.students) {
-    GradebookRow row{student};
-    std::map<std::string, std::string> reports;
-    for (; task != plan.tasks.end() && task->student == book.rows.size(); ++task) {
-      const std::optional<Record> record = store.current_record(plan, *task);
-      Mark& mark = row.marks.emplace_back(mark_for(*task, record));
-      mark.lab = task->lab;
-      mark.max_points = course.lab(task->lab).max_score();
-      if (const auto given = overrides.find({student.key, task->lab}); given != overrides.end()) {
-        mark.points = given->second.points;
-        mark.override_reason = given->second.reason;
-      }
-      if (!record) continue;
-      reports[task->lab] = record->feedback;
-      for (const std::string& kind : record->findings) ++book.findings[kind];
-      for (const std::string& check : record->failed_checks) ++book.failed_checks[task->lab + ": " + check];
-    }
-    write_file(store.feedback(student.key) / "index.html", student_page(row, reports));
-    book.rows.push_back(std::move(row));
+/// When the work has changed, neither grade is safe to publish: the override may have been a penalty that still holds.
+void apply_override(const Override& given, const Task& task, LabGrade& grade) {
+  if (given.version == task.version) {
+    grade.points = given.points;
+    grade.override_reason = given.reason;
+    return;
   }
-  return book;
+  grade.problem = fmt::format(
+      "the row in overrides.csv that gives {} points was written for an earlier submission. Delete the row to use the "
+      "new submission's result ({}), or change its points or its reason to apply it to the new submission",
+      report::points(given.points), grade.points ? report::points(*grade.points, grade.max_points) : grade.status);
+  grade.status = "resubmitted";
+  grade.points = std::nullopt;
 }
 
+std::vector<std::string> notices_of(const Plan& plan) {
+  std::vector<std::string> notices;
+  notices.reserve(plan.unassigned.size());
+  for (const std::string& file : plan.unassigned) notices.push_back(file + " belongs to no student");
+  for (const Student& student : plan.students) {
+    if (!student.unknown_encoding) continue;
+    notices.push_back(fmt::format(
+        "the name {} is not in UTF-8, and its encoding is unknown, so some letters are shown as %XX. If the class is "
+        "in an archive, give the encoding, as in --name-encoding CP437 or --name-encoding GBK. Otherwise rename it",
+        student.key));
+  }
+  for (const Override& given : plan.overrides) {
+    if (contains(plan.labs, given.lab) && plan.find_task(given.student, given.lab) == nullptr) {
+      notices.push_back(fmt::format(
+          "the row in overrides.csv for {} and {} was not used, because the student that it was written for is no "
+          "longer among the submissions",
+          given.student_cell, given.lab));
+    }
+  }
+  return notices;
+}
+
+/// Makes the gradebook, and with it the feedback folder. It reads one student's records at a time.
+class Merger {
+ public:
+  Merger(const lab::Course& course, const Plan& plan, BatchFolder& folder)
+      : course_(course), plan_(plan), folder_(folder), book_{.labs = plan.labs, .notices = notices_of(plan)} {
+    for (const std::string& id : plan.labs) book_.max_total += course.lab(id).max_score();
+    for (const Override& given : plan.overrides) overrides_[plan.find_task(given.student, given.lab)] = &given;
+  }
+
+  Gradebook merge() && {
+    auto task = plan_.tasks.begin();
+    for (const Student& student : plan_.students) {
+      GradebookRow row{student};
+      std::map<std::string, std::string> reports;
+      for (; task != plan_.tasks.end() && task->student == book_.rows.size(); ++task) add_task(*task, row, reports);
+      write_feedback(student, "index", student_page(row, reports));
+      book_.rows.push_back(std::move(row));
+    }
+    remove_old_feedback();
+    return std::move(book_);
+  }
+
+ private:
+  void add_task(const Task& task, GradebookRow& row, std::map<std::string, std::string>& reports) {
+    const std::optional<GradeRecord> record = folder_.current_record(plan_, task);
+    LabGrade& grade = row.grades.emplace_back(automatic_grade(task, record));
+    grade.lab = task.lab;
+    grade.max_points = course_.lab(task.lab).max_score();
+    if (const auto given = overrides_.find(&task); given != overrides_.end())
+      apply_override(*given->second, task, grade);
+    if (!record) return;
+    for (const std::string& kind : record->findings) ++book_.findings[kind];
+    for (const std::string& check : record->failed_checks) ++book_.failed_checks[task.lab + ": " + check];
+
+    // The report of an error can quote the course's own code, and an undecided score must not look like a grade.
+    if (record->status == "error" || (has_verdict(*record) && !grade.points)) return;
+    reports[task.lab] = record->feedback;
+    const fs::path page = folder_.path() / BatchFolder::graded_page(row.student.key, task.lab);
+    write_feedback(row.student, task.lab, lab_page(read_file(page), grade));
+  }
+
+  void write_feedback(const Student& student, const std::string& name, const std::string& html) {
+    const fs::path page = fs::path("feedback") / student.key / (name + ".html");
+    folder_.files().write(page, html, OwnedFiles::IfEdited::replace_if_outdated);
+    pages_.insert(page);
+  }
+
+  /// Files that staff added under other names stay where they are.
+  void remove_old_feedback() {
+    std::set<fs::path> page_names{"index.html"};
+    for (const lab::Lab& lab : course_.labs) page_names.insert(lab.id + ".html");
+    folder_.files().remove_below("feedback", [&](const fs::path& file) {
+      const bool is_page = page_names.contains(file.filename()) && file.parent_path().parent_path() == "feedback";
+      return !pages_.contains(file) && (is_page || folder_.files().is_ours(file));
+    });
+  }
+
+  const lab::Course& course_;
+  const Plan& plan_;
+  BatchFolder& folder_;
+  Gradebook book_;
+  std::map<const Task*, const Override*> overrides_;
+  std::set<fs::path> pages_;
+};
+
 /// Brings `scores` up to date, and says which changed.
-std::vector<std::string> move_scores(const Gradebook& book, Scores& scores) {
+std::vector<std::string> update_scores(const Gradebook& book, Scores& scores) {
   const auto shown = [](std::optional<double> points) { return points ? points_cell(points) : "not graded"; };
-  std::vector<std::string> moved;
+  std::vector<std::string> changes;
   for (const GradebookRow& row : book.rows) {
-    for (const Mark& mark : row.marks) {
-      if (mark.status == "pending" && !mark.points) continue;
-      std::optional<double>& known = scores[row.student.key].try_emplace(mark.lab, mark.points).first->second;
-      if (known != mark.points)
-        moved.push_back(fmt::format("{}, {}: {} -> {}", row.student.key, mark.lab, shown(known), shown(mark.points)));
-      known = mark.points;
+    for (const LabGrade& grade : row.grades) {
+      if (grade.status == "pending" && !grade.points) continue;
+      std::optional<double>& known = scores[row.student.key].try_emplace(grade.lab, grade.points).first->second;
+      if (known != grade.points)
+        changes.push_back(
+            fmt::format("{}, {}: {} -> {}", row.student.key, grade.lab, shown(known), shown(grade.points)));
+      known = grade.points;
     }
   }
   std::erase_if(scores, [&](const auto& entry) {
     const auto is_student = [&](const GradebookRow& row) { return row.student.key == entry.first; };
     if (std::any_of(book.rows.begin(), book.rows.end(), is_student)) return false;
     for (const auto& [lab, points] : entry.second) {
-      moved.push_back(fmt::format("{}, {}: {} -> no longer among the submissions", entry.first, lab, shown(points)));
+      changes.push_back(fmt::format("{}, {}: {} -> no longer among the submissions", entry.first, lab, shown(points)));
     }
     return true;
   });
-  return moved;
+  return changes;
 }
 
 }  // namespace
 
-Published publish(const lab::Course& course, const Plan& plan, const Store& store) {
-  Gradebook book = merge(course, plan, store);
-  write_file(store.folder() / "grades.csv", grades_csv(book));
-  write_file(store.folder() / "canvas.csv", canvas_csv(book, plan.assignment));
-  if (!plan.worksheet.empty()) {
-    write_file(store.filled_worksheet(), Worksheet(plan.worksheet, plan.grade_column).filled(book, book.loose_ends));
-  }
-  write_file(store.folder() / "index.html", class_page(book));
+Published publish(const lab::Course& course, const Plan& plan, BatchFolder& folder,
+                  const std::optional<Scores>& before) {
+  Published published{.book = Merger(course, plan, folder).merge(), .submissions = plan.tasks.size()};
+  Gradebook& book = published.book;
+  OwnedFiles& files = folder.files();
+  files.write("grades.csv", grades_csv(book));
+  files.write("canvas.csv", canvas_csv(book, plan.assignment));
+  update_worksheet(plan, folder, book);
+  files.write("index.html", class_page(book));
   for (const lab::Lab* lab : course.select(plan.labs)) {
     for (const std::string& name : lab->files)
-      write_file(store.folder() / "stubs" / lab->id / name, read_file(lab->folder / name));
+      files.write(fs::path("stubs") / lab->id / name, read_file(lab->folder / name));
   }
 
-  Scores scores = store.scores();
-  std::vector<std::string> moved = move_scores(book, scores);
-  store.save(scores);
-  return {std::move(book), std::move(moved)};
+  Scores scores = before ? *before : folder.scores();
+  published.changed_scores = update_scores(book, scores);
+  folder.save(scores);
+  published.kept = files.kept();
+  published.open_cases = book.notices.size();
+  for (const GradebookRow& row : book.rows) {
+    for (const LabGrade& grade : row.grades) {
+      published.passed += grade.status == "pass" ? 1 : 0;
+      published.open_cases += grade.points ? 0 : 1;
+    }
+  }
+  return published;
 }
 
 }  // namespace cudalab::course

@@ -14,7 +14,7 @@ std::string grades_csv(const Gradebook& book) {
   std::string text = report::csv_row(cells);
   for (const GradebookRow& row : book.rows) {
     cells = {row.student.key};
-    for (const Mark& mark : row.marks) cells.push_back(points_cell(mark.points));
+    for (const LabGrade& grade : row.grades) cells.push_back(points_cell(grade.points));
     cells.push_back(points_cell(row.total()));
     text += report::csv_row(cells);
   }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "grader/course/export/lab_bundle.hpp"
+
+namespace cudalab::course {
+
+/// Writes the bundle to a scratch folder, and grades it there. Throws Error, saying what to do, if
+///  - the stub passes, cannot be graded, or passes a check that the lab's original stub fails;
+///  - the model answer fails, in the course or in the bundle;
+///  - any file holds a solution, also as a comment or under another name.
+/// If the stub already passes checks that are worth points, a note in the bundle says so.
+void check_export(const lab::Course& course, const lab::Lab& lab, LabBundle& bundle);
+
+}  // namespace cudalab::course

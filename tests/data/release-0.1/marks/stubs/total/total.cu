@@ -1,0 +1,1 @@
+void solve(const int*, int*, int) {}
