@@ -1,1 +1,2 @@
 cudalab_add_subdirectories(*)
+add_subdirectory(course/workspace)

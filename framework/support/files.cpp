@@ -1,6 +1,7 @@
 #include "framework/support/files.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -26,10 +27,18 @@ Error file_error(std::string_view action, const fs::path& path) {
   return Error(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(errno)));
 }
 
-bool write_in_place(const fs::path& path, const char* mode, std::string_view bytes) {
-  const OpenFile file(std::fopen(path.c_str(), mode));
+/// Some file systems report a full disk only when the file is closed.
+bool write_and_close(OpenFile file, std::string_view bytes) {
   return file && (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1) &&
-         std::fflush(file.get()) == 0;
+         std::fclose(file.release()) == 0;
+}
+
+/// The new file gets the permissions of the one that it will replace, so that a private file stays private.
+bool write_replacement(const fs::path& path, const fs::path& replaced, std::string_view bytes) {
+  OpenFile file(std::fopen(path.c_str(), "wbe"));
+  struct stat old {};
+  if (file && stat(replaced.c_str(), &old) == 0) fchmod(fileno(file.get()), old.st_mode & ACCESSPERMS);
+  return write_and_close(std::move(file), bytes);
 }
 
 }  // namespace
@@ -48,13 +57,13 @@ std::string read_file(const fs::path& path) {
 
 void write_file(const fs::path& path, std::string_view bytes) {
   std::error_code ignored;  // The write itself reports what is wrong.
-  if (fs::is_other(path, ignored) || path.parent_path() == "/dev") {
-    if (!write_in_place(path, "abe", bytes)) throw file_error("write", path);
+  if (fs::is_other(path, ignored) || (path.parent_path() == "/dev" && fs::is_symlink(path, ignored))) {
+    if (!write_and_close(OpenFile(std::fopen(path.c_str(), "abe")), bytes)) throw file_error("write", path);
     return;
   }
   fs::create_directories(path.parent_path(), ignored);
   const fs::path partial = fmt::format("{}.{}.partial", path.string(), gettid());
-  if (!write_in_place(partial, "wbe", bytes) || std::rename(partial.c_str(), path.c_str()) != 0) {
+  if (!write_replacement(partial, path, bytes) || std::rename(partial.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     fs::remove(partial, ignored);
     errno = cause;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "grader/grading/grade.hpp"
+#include "grader/report/report_files.hpp"
 
 namespace cudalab::cli {
 
@@ -22,15 +23,14 @@ struct MachineOptions {
   bool uses_gpu() const;
   /// Throws Error when there is no such profile.
   std::filesystem::path profile() const;
-  /// Throws Error for an unknown name or a value that is no positive number.
+  /// Throws Error for an unknown name or a value that is not a positive number.
   lab::LimitChanges limit_changes() const;
   /// All of the above, for grading.
   grading::Options grading_options() const;
 };
 
-/// The reports that `run` and `grade` both write. A file is not written when its path is empty.
 struct ReportOptions {
-  std::filesystem::path json, html, trace;
+  report::ReportPaths paths;
   bool counters = false;
 };
 

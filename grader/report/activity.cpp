@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "framework/support/text.hpp"
 
 namespace cudalab::report {
+
 Activity activity_of(const Operation& operation) {
   if (operation.kind == OpKind::kernel) return Activity::kernel;
   if (operation.is_upload()) return Activity::upload;
@@ -18,8 +20,11 @@ Activity activity_of(const Operation& operation) {
 }
 
 std::string_view activity_name(Activity activity) {
-  constexpr std::array<std::string_view, 7> kNames{"upload", "kernel", "download", "copy", "host", "wait", "other"};
-  return kNames.at(static_cast<std::size_t>(activity));
+  using enum Activity;
+  static const std::map<Activity, std::string_view> kNames{
+      {upload, "upload"}, {kernel, "kernel"}, {download, "download"}, {copy, "copy"},
+      {host, "host"},     {wait, "wait"},     {other, "other"}};
+  return kNames.at(activity);
 }
 
 std::string track_label(const Track& track) {
@@ -34,7 +39,11 @@ std::vector<TrackId> tracks_in_use(const Trace& trace) {
   for (TrackId track = 0; track < used.size(); ++track) {
     if (used[track]) tracks.push_back(track);
   }
-  const auto rank = [&](TrackId track) { return std::pair(trace.tracks[track].kind, trace.tracks[track].number); };
+  constexpr std::array kTopToBottom{TrackKind::host_thread, TrackKind::legacy_stream, TrackKind::per_thread_stream,
+                                    TrackKind::created_stream};
+  const auto rank = [&](TrackId track) {
+    return std::pair(std::ranges::find(kTopToBottom, trace.tracks[track].kind), trace.tracks[track].number);
+  };
   std::stable_sort(tracks.begin(), tracks.end(), [&](TrackId a, TrackId b) { return rank(a) < rank(b); });
   return tracks;
 }
@@ -48,10 +57,10 @@ std::string operation_label(const Operation& operation) {
 std::vector<KernelCounters> counters_by_kernel(const Trace& trace) {
   std::vector<KernelCounters> kernels;
   if (trace.clock == ClockKind::measured) return kernels;
-  std::map<std::string, std::size_t> places;
+  std::map<std::string, std::size_t> positions;
   for (const Operation& operation : trace.operations) {
     if (!operation.kernel) continue;
-    const auto [entry, is_new] = places.try_emplace(operation.kernel->name, kernels.size());
+    const auto [entry, is_new] = positions.try_emplace(operation.kernel->name, kernels.size());
     if (is_new) kernels.push_back({.name = operation.kernel->name});
     KernelCounters& kernel = kernels[entry->second];
     ++kernel.launches;

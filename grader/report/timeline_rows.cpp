@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "framework/support/text.hpp"
 #include "grader/report/activity.hpp"
@@ -72,15 +71,25 @@ std::vector<std::string> operation_facts(const Trace& trace, const Operation& op
 }
 
 std::string_view reason_text(Reason reason) {
-  constexpr std::array<std::string_view, 8> kTexts{"stream order",
-                                                   "host order",
-                                                   "an event",
-                                                   "the default stream's rule",
-                                                   "a graph edge",
-                                                   "the host's wait",
-                                                   "thread synchronisation",
-                                                   "a mutex"};
-  return kTexts.at(static_cast<std::size_t>(reason));
+  switch (reason) {
+    case Reason::stream_order:
+      return "stream order";
+    case Reason::host_order:
+      return "host order";
+    case Reason::event:
+      return "an event";
+    case Reason::default_stream:
+      return "the default stream's rule";
+    case Reason::graph:
+      return "a graph edge";
+    case Reason::host_wait:
+      return "the host's wait";
+    case Reason::thread_sync:
+      return "thread synchronisation";
+    case Reason::unrelated_lock:
+      break;
+  }
+  return "a mutex";
 }
 
 std::vector<const Finding*> races_of(const Trace& trace) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,9 @@
 
 /// The timeline as the HTML page and Perfetto show it.
 namespace cudalab::report {
+
+/// Whose code made a trace. The instructor's source lines are never shown.
+enum class Author : std::uint8_t { student, instructor };
 
 /// A row of operations that follow one another. A track whose operations overlap, as a graph's nodes can, has several.
 struct TimelineRow {

@@ -46,7 +46,7 @@ function printedView({name, printed}) {
 }
 
 function sectionView(section, report) {
-  const {lab, checks, compilation, findings, timings, cases} = section;
+  const {lab, checks, compilation, findings, notes, timings, cases} = section;
   const source = new SourceView(section);
   return element('section',
     lab && [element('h2', `${lab.id}: `, verdict(lab.status), ` ${lab.points} `, element('span.faint', lab.title)),
@@ -55,6 +55,7 @@ function sectionView(section, report) {
     compilationView(compilation),
     timings.map(timing => timingView(timing, report, source)),
     findings.length > 0 && [element('h3', 'Findings'), findings.map(finding => findingView(finding, source))],
+    notes.map(note => remark('note', note)),
     cases.map(printedView),
     source.elements);
 }

@@ -1,3 +1,4 @@
 # These also call the emulated backend directly, to set limits and see whole outcomes.
 target_link_libraries(e2e_host PRIVATE cudalab_emulated cudalab_compile)
 add_subdirectory(corpus)
+target_link_libraries(e2e_cli PRIVATE cudalab_trace)

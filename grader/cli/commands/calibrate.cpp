@@ -2,48 +2,19 @@
 
 #include <fmt/format.h>
 
-#include "framework/backends/gpu/gpu.hpp"
-#include "framework/compile/build.hpp"
-#include "framework/support/error.hpp"
-#include "framework/support/files.hpp"
-#include "framework/support/installation.hpp"
-#include "framework/timing/profile.hpp"
+#include "framework/support/output_file.hpp"
 #include "grader/cli/options.hpp"
 #include "grader/cli/terminal/console.hpp"
+#include "grader/running/calibration.hpp"
 
 namespace cudalab::cli {
-namespace {
-
-std::string measure_profile(const gpu::Card& card) {
-  const compile::Build build = compile::build({.sources = {shared_file("calibrate/calibrate.cu")},
-                                               .target = compile::Target::gpu,
-                                               .compute_capability = card.compute_capability,
-                                               .containment = sandbox::Containment::none});
-  if (!build.succeeded)
-    throw Error(fmt::format("nvcc cannot build the measurements for {}:\n{}", card.name, build.output));
-
-  backends::RunOutcome outcome = gpu::run_on_gpu(build, {.containment = sandbox::Containment::none}, gpu::Tracing::off);
-  if (outcome.ending == backends::Ending::stopped || outcome.exit_code != 0) {
-    for (const Finding& finding : outcome.trace.findings) outcome.err += finding.message + '\n';
-    throw Error(fmt::format("measuring {} failed: {}", card.name, outcome.err));
-  }
-  timing::parse_profile(outcome.out, "the measured profile");
-  return outcome.out;
-}
-
-}  // namespace
 
 int calibrate(const std::filesystem::path& out) {
-  const gpu::Detection& found = gpu::detect();
-  if (!found.card) throw Error(fmt::format("calibrate measures a GPU, but {}", found.why_none));
-  say(stderr, fmt::format("Measuring {}. Other work on it would spoil the figures.", found.card->name));
-  const std::string profile = measure_profile(*found.card);
-  if (out.empty()) {
-    print(stdout, profile);
-  } else {
-    write_file(out, profile);
-    say(stderr, fmt::format("Wrote {0}; use it with --device {0}", out.string()));
-  }
+  const OutputFile file("--out", out, running::is_measured_profile);
+  say(stderr, fmt::format("Measuring {}. Do not run anything else on it now, or the numbers will be wrong.",
+                          running::gpu_to_measure()));
+  file.write(running::measure_profile());
+  if (!file.is_stream()) say(stderr, fmt::format("Wrote {0}. Use it with --device {0}", out.string()));
   return kExitPassed;
 }
 

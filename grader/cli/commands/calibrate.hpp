@@ -4,7 +4,7 @@
 
 namespace cudalab::cli {
 
-/// Measures this machine's GPU and writes its device profile to `out`, or to standard output when that is empty.
+/// Measures this machine's GPU and writes its device profile to `out`.
 /// Gives the exit status. Throws Error when there is no GPU or the measurement fails.
 int calibrate(const std::filesystem::path& out);
 

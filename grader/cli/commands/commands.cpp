@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "framework/support/error.hpp"
 #include "framework/support/installation.hpp"
@@ -16,27 +17,31 @@ namespace {
 
 void add_run(CLI::App& app, int& status, const std::vector<std::string>& arguments) {
   auto options = std::make_shared<RunOptions>();
-  options->arguments = arguments;
+  options->program.arguments = arguments;
+  compile::BuildRequest& build = options->program.build;
   CLI::App& run = *app.add_subcommand("run", "Run any CUDA program under all checks");
   run.footer("Words after -- are the program's arguments.");
-  run.add_option("files", options->files, "Source files")->required()->type_name("FILE");
-  run.add_option("-I", options->include_folders, "Add an include folder")->allow_extra_args(false)->type_name("DIR");
-  run.add_option("-D", options->defines, "Define a macro")->allow_extra_args(false)->type_name("NAME[=VALUE]");
-  run.add_option("--std", options->standard, "The C++ standard (default: c++17)")
+  run.add_option("files", build.sources, "Source files")->required()->type_name("FILE");
+  run.add_option("-I", build.include_folders, "Add an include folder")->allow_extra_args(false)->type_name("DIR");
+  run.add_option("-D", build.defines, "Define a macro")->allow_extra_args(false)->type_name("NAME[=VALUE]");
+  run.add_option("--std", build.standard, "The C++ standard (default: c++17)")
       ->check(CLI::IsMember({"c++11", "c++14", "c++17", "c++20"}))
       ->option_text("c++NN");
-  run.add_option("--default-stream", options->default_stream, "As nvcc's flag of that name")
+  run.add_option("--default-stream", options->default_stream, "The same as nvcc's flag with this name")
       ->check(CLI::IsMember({"legacy", "per-thread"}))
       ->option_text("legacy|per-thread");
   add_machine_options(run, options->machine);
-  add_report_options(run, options->reports);
+  add_report_options(run, options->reports, Reported::program);
   run.callback([options, &status] { status = run_program(*options); });
 }
 
 void add_calibrate(CLI::App& app, int& status) {
-  auto out = std::make_shared<std::filesystem::path>();
+  auto out = std::make_shared<std::filesystem::path>("/dev/stdout");
   CLI::App& command = *app.add_subcommand("calibrate", "Measure this GPU and write a device profile");
-  command.add_option("--out", *out, "The profile's file (default: standard output)")->type_name("FILE");
+  command
+      .add_option_function<std::string>(
+          "--out", [out](const std::string& path) { *out = path; }, "The profile's file (default: standard output)")
+      ->type_name("FILE");
   command.callback([out, &status] { status = calibrate(*out); });
 }
 
@@ -51,9 +56,10 @@ void refuse_unknown_command(CLI::App& app, const std::string& word) {
 
 int dispatch(std::vector<std::string> words) {
   std::vector<std::string> program_arguments;
-  if (const auto mark = std::find(words.begin(), words.end(), "--"); mark != words.end() && words.front() == "run") {
-    program_arguments.assign(mark + 1, words.end());
-    words.erase(mark, words.end());
+  if (const auto dashes = std::find(words.begin(), words.end(), "--");
+      dashes != words.end() && words.front() == "run") {
+    program_arguments.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
   }
   int status = kExitPassed;
   CLI::App app("CUDA labs that need no GPU: run, check and grade real CUDA.", "cudalab");
@@ -72,9 +78,14 @@ int dispatch(std::vector<std::string> words) {
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& problem) {
-    if (problem.get_exit_code() == 0) return app.exit(problem);
+    if (problem.get_exit_code() == 0) {  // It is --help or --version.
+      std::ostringstream text;
+      app.exit(problem, text);
+      print(stdout, text.str());
+      return kExitPassed;
+    }
     const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
-    throw Error(std::string(problem.what()) + "\n`cudalab " + command + "--help` shows the usage");
+    throw Error(std::string(problem.what()) + "\n`cudalab " + command + "--help` shows how to use it");
   }
   return status;
 }
@@ -82,7 +93,8 @@ int dispatch(std::vector<std::string> words) {
 }  // namespace
 
 void add_machine_options(CLI::App& command, MachineOptions& options) {
-  command.add_option("--backend", options.backend, "auto (the default) adds a GPU's run if there is one")
+  command
+      .add_option("--backend", options.backend, "Where code runs. auto (the default) also uses a GPU if there is one")
       ->check(CLI::IsMember({"auto", "emulator", "gpu"}))
       ->option_text("auto|emulator|gpu");
   command.add_option("--device", options.device, "The GPU that the emulator models: a name or a file")
@@ -95,22 +107,30 @@ void add_machine_options(CLI::App& command, MachineOptions& options) {
       ->type_name("NAME=VALUE");
 }
 
-void add_report_options(CLI::App& command, ReportOptions& options) {
+void add_report_options(CLI::App& command, ReportOptions& options, Reported reported) {
   command.add_flag("--counters", options.counters, "Show counters for each kernel and source line");
-  command.add_option("--json", options.json, "Write the result as JSON")->type_name("FILE");
-  command.add_option("--html", options.html, "Write a page with the timeline and your source")->type_name("FILE");
-  command.add_option("--trace", options.trace, "Write the timeline for Perfetto")->type_name("FILE");
+  for (const report::Format& format : report::formats()) {
+    if (reported == Reported::program && format.for_run == nullptr) continue;
+    const std::string flag(format.flag);
+    const auto keep = [&options, flag](const std::string& path) { options.paths[flag] = path; };
+    command.add_option_function<std::string>(flag, keep, std::string(format.help))->type_name("FILE");
+  }
 }
 
 int run_command_line(std::vector<std::string> words) {
+  reserve_closed_streams();
   try {
-    return dispatch(std::move(words));
+    const int status = dispatch(std::move(words));
+    if (const auto cause = write_failure(stdout)) throw Error("cannot write to standard output: " + *cause);
+    return status;
   } catch (const Error& error) {
     say(stderr, std::string("cudalab: ") + error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    say(stderr, "cudalab: cannot use " + (error.path1().empty() ? "the working folder" : error.path1().string()) +
+                    ": " + error.code().message());
   } catch (const std::exception& defect) {
-    say(stderr,
-        std::string("cudalab: internal error: ") + defect.what() +
-            "\nThis is a defect in cudalab, not in your code. Please report it with the command and its files.");
+    say(stderr, std::string("cudalab: internal error: ") + defect.what() +
+                    "\nThis is a bug in cudalab, not in your code. Please report it with the command and its files.");
   }
   return kExitUnable;
 }

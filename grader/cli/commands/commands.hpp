@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,10 @@ void add_course_commands(CLI::App& app, int& status);
 /// --backend, --device, --jobs and --limit.
 void add_machine_options(CLI::App& command, MachineOptions& options);
 
-/// --json, --html, --trace and --counters.
-void add_report_options(CLI::App& command, ReportOptions& options);
+enum class Reported : std::uint8_t { labs, program };
+
+/// --counters, and the flag of each report format.
+void add_report_options(CLI::App& command, ReportOptions& options, Reported reported);
 
 /// grade, list, watch, hint, reset, explain and doctor.
 void add_student_commands(CLI::App& app, int& status);

@@ -13,12 +13,11 @@ struct GradeOptions {
   std::uint64_t seed = grading::Options().seed;
   MachineOptions machine;
   ReportOptions reports;
-  std::filesystem::path junit, gradescope, prairielearn, csv;
   bool github = false;
 };
 
 /// Grades with a progress line. When it is the student's own work on all cases, their progress is stored.
-Result grade_labs(const lab::Course& course, const GradeOptions& options);
+Result grade_labs(const lab::Course& course, const GradeOptions& options, const report::ReportFiles& files = {});
 
 /// `cudalab grade`.
 int grade_and_report(const GradeOptions& options);

@@ -1,81 +1,61 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "framework/support/files.hpp"
 #include "framework/support/text.hpp"
-#include "grader/cli/commands/loop.hpp"
-#include "grader/cli/progress_store.hpp"
+#include "grader/cli/commands/student.hpp"
 #include "grader/cli/terminal/console.hpp"
-#include "grader/cli/workspace.hpp"
-#include "grader/report/text/safe_text.hpp"
+#include "grader/course/workspace/overview.hpp"
+#include "grader/course/workspace/workspace.hpp"
 #include "grader/report/text/wording.hpp"
 
 namespace cudalab::cli {
 namespace {
 
-std::string standing(const lab::Lab& lab, const LabProgress& progress) {
-  if (!lab.fault.empty()) return "error";
-  return progress.status.empty() ? "new" : progress.status;
-}
+using workspace::LabOverview;
 
-bool edited_since_graded(const lab::Lab& lab, const LabProgress& progress) {
-  return !progress.status.empty() && progress.digest != digest_of_work(lab);
-}
-
-std::string list_json(const lab::Course& course, ProgressStore& store) {
-  auto labs = nlohmann::ordered_json::array();
-  for (const lab::Lab& lab : course.labs) {
-    const LabProgress& progress = store.of(lab);
-    labs.push_back({{"id", report::printable(lab.id)},
-                    {"title", report::printable(lab.title)},
-                    {"status", standing(lab, progress)},
-                    {"score", progress.score},
-                    {"max_score", progress.status.empty() ? lab.max_score() : progress.max_score},
-                    {"edited", edited_since_graded(lab, progress)}});
-  }
-  return nlohmann::ordered_json{{"schema", 1}, {"labs", labs}}.dump(2) + "\n";
-}
-
-void show_lab_row(report::Page& page, const lab::Lab& lab, const LabProgress& progress, std::size_t id_end) {
+void show_lab_row(report::Page& page, const LabOverview& row, std::size_t id_end) {
   using report::Tone;
-  const std::string status = standing(lab, progress);
-  const Tone tone = status == "pass"   ? Tone::good
-                    : status == "fail" ? Tone::bad
-                    : status == "new"  ? Tone::faint
-                                       : Tone::caution;
-  page.pad_to(2).add(lab.id).pad_to(id_end).add(status, tone);
-  if (status == "pass" || status == "fail") page.add(" " + report::points(progress.score, progress.max_score));
-  page.add(edited_since_graded(lab, progress) ? "* " : " ").pad_to(id_end + 13);
-  page.paragraph(lab.fault.empty() ? lab.title : lab.fault, id_end + 13);
+  const Tone tone = row.status == "pass"   ? Tone::good
+                    : row.status == "fail" ? Tone::bad
+                    : row.status == "new"  ? Tone::faint
+                                           : Tone::caution;
+  page.add(row.is_current ? ">" : "", Tone::strong).pad_to(2).add(row.lab->id).pad_to(id_end).add(row.status, tone);
+  if (row.status == "pass" || row.status == "fail") page.add(" " + report::points(row.score, row.max_score));
+  page.add(row.edited ? "* " : " ").pad_to(id_end + 13);
+  page.paragraph(row.lab->fault.empty() ? row.lab->title : row.lab->fault, id_end + 13);
+}
+
+report::Page lab_table(const std::vector<LabOverview>& overview) {
+  std::size_t widest = 0;
+  for (const LabOverview& row : overview) widest = std::max(widest, report::width_of(row.lab->id));
+  report::Page page(style_for(stdout));
+  for (const LabOverview& row : overview) show_lab_row(page, row, widest + 4);
+  page.gap().paragraph(
+      fmt::format("{} of {} passed{}", std::ranges::count(overview, "pass", &LabOverview::status),
+                  counted(overview.size(), "lab"),
+                  std::ranges::any_of(overview, &LabOverview::edited) ? " (* edited since it was graded)" : ""),
+      0);
+  return page;
 }
 
 }  // namespace
 
-int list_labs(const lab::Course& course, const std::filesystem::path& json, bool next_step) {
-  ProgressStore store(course);
-  const lab::Lab* current = store.current();
-  std::size_t widest = 0, passed = 0;
-  bool edited = false;
-  for (const lab::Lab& lab : course.labs) {
-    widest = std::max(widest, report::width_of(lab.id));
-    passed += store.of(lab).passed() ? 1 : 0;
-    edited = edited || edited_since_graded(lab, store.of(lab));
-  }
-  report::Page page(style_for(stdout));
-  for (const lab::Lab& lab : course.labs) {
-    show_lab_row(page.add(&lab == current ? ">" : "", report::Tone::strong), lab, store.of(lab), widest + 4);
-  }
-  page.gap().paragraph(fmt::format("{} of {} passed{}", passed, counted(course.labs.size(), "lab"),
-                                   edited ? " (* edited since it was graded)" : ""),
-                       0);
-  if (current != nullptr && next_step) {
+void show_lab_table(const lab::Course& course) { print(stdout, lab_table(workspace::overview_of(course)).text()); }
+
+int list_labs(const std::optional<std::filesystem::path>& json) {
+  std::optional<OutputFile> file;
+  if (json) file.emplace("--json", *json, report::is_own_report);
+  const lab::Course course = workspace::open_workspace();
+  const std::vector<LabOverview> overview = workspace::overview_of(course);
+  report::Page page = lab_table(overview);
+  if (const auto current = std::ranges::find_if(overview, &LabOverview::is_current); current != overview.end()) {
     page.add("next", report::Tone::good).add(": ");
-    page.paragraph(fmt::format("read {}, then run `cudalab watch`", shown_path(*current, "README.md")), 6);
+    page.paragraph(fmt::format("read {}, then run `cudalab watch`", workspace::shown_path(*current->lab, "README.md")),
+                   6);
   }
   print(stdout, page.text());
-  if (!json.empty()) write_file(json, list_json(course, store));
+  if (file) file->write(workspace::overview_json(overview));
   return kExitPassed;
 }
 

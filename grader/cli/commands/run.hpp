@@ -1,13 +1,12 @@
 #pragma once
 
 #include "grader/cli/options.hpp"
+#include "grader/running/program.hpp"
 
 namespace cudalab::cli {
 
 struct RunOptions {
-  std::vector<std::filesystem::path> files, include_folders;
-  std::string standard;
-  std::vector<std::string> defines, arguments;
+  running::ProgramRequest program;  ///< Without what `machine` and `default_stream` decide.
   std::string default_stream = "legacy";
   MachineOptions machine;
   ReportOptions reports;

@@ -5,50 +5,41 @@
 
 #include "framework/support/error.hpp"
 #include "grader/cli/commands/grade.hpp"
-#include "grader/cli/commands/loop.hpp"
-#include "grader/cli/progress_store.hpp"
+#include "grader/cli/commands/student.hpp"
 #include "grader/cli/terminal/console.hpp"
 #include "grader/cli/terminal/keyboard.hpp"
-#include "grader/cli/workspace.hpp"
+#include "grader/course/workspace/progress.hpp"
+#include "grader/course/workspace/workspace.hpp"
 #include "grader/report/text/terminal.hpp"
 #include "grader/report/text/wording.hpp"
 
 namespace cudalab::cli {
 namespace {
 
-/// Files are polled, since WSL's and network drives tell of no change, and by content, since their times are coarse.
+using workspace::ProgressStore;
+using workspace::shown_path;
+
 constexpr std::chrono::milliseconds kPollInterval{200};
 
 class Watcher {
  public:
-  Watcher(const lab::Course& course, const MachineOptions& machine) : course_(course), machine_(machine) {
-    for (const lab::Lab& lab : course.labs) graded_[&lab] = seen_[&lab] = digest_of_work(lab);
-  }
+  Watcher(const lab::Course& course, const MachineOptions& machine) : course_(course), machine_(machine) {}
 
   void watch(const lab::Lab& first) {
     grade(first);
     while (!finished_) {
       if (const std::optional<char> key = keyboard_.next_key(kPollInterval)) {
-        obey(static_cast<char>(std::tolower(static_cast<unsigned char>(*key))));
-      } else if (const lab::Lab* saved = saved_lab()) {
+        handle_key(static_cast<char>(std::tolower(static_cast<unsigned char>(*key))));
+      } else if (const lab::Lab* saved = saves_.poll()) {
         grade(*saved);
       }
     }
   }
 
  private:
-  /// A lab whose files have changed and then stayed as they are for one poll, so that no half-saved file is graded.
-  const lab::Lab* saved_lab() {
-    for (const lab::Lab& lab : course_.labs) {
-      const std::string before = std::exchange(seen_[&lab], digest_of_work(lab));
-      if (before == seen_[&lab] && before != graded_[&lab]) return &lab;
-    }
-    return nullptr;
-  }
-
   void grade(const lab::Lab& lab) {
     const bool had_work_left = ProgressStore(course_).current() != nullptr;
-    graded_[&lab] = digest_of_work(lab);
+    saves_.note_graded(lab);
     lab_ = &lab;
     report::TerminalStyle style = style_for(stdout);
     style.next_steps = false;
@@ -69,7 +60,7 @@ class Watcher {
     prompt();
   }
 
-  /// A long report has scrolled its own first line away.
+  /// Shown again at the end, because the first line of a long report has scrolled out of view.
   static void show_verdict(const LabResult& result) {
     report::Page page(style_for(stdout));
     report::show_status(page.add(result.id + ": "), result.status);
@@ -78,7 +69,7 @@ class Watcher {
 
   void move_to(const lab::Lab& lab) {
     lab_ = &lab;
-    say(stdout, fmt::format("Next is {}: {}. Read {}.", lab.id, lab.title, shown_path(lab, "README.md")));
+    say(stdout, fmt::format("The next lab is {}: {}. Read {}.", lab.id, lab.title, shown_path(lab, "README.md")));
   }
 
   void prompt() const {
@@ -99,7 +90,7 @@ class Watcher {
     store.save();
   }
 
-  void obey(char key) {
+  void handle_key(char key) {
     constexpr char kControlD = 4;
     if (key == 'q' || key == kControlD) finished_ = true;
     if (key == 'g') grade(*lab_);
@@ -107,7 +98,7 @@ class Watcher {
     print(stdout, "\n");
     try {
       if (key == 'h') give_hint(course_, lab_->id);
-      if (key == 'l') list_labs(course_, {}, false);
+      if (key == 'l') show_lab_table(course_);
       if (key == 'n') skip_to_next();
     } catch (const Error& error) {
       say(stdout, error.what());
@@ -120,7 +111,7 @@ class Watcher {
   const MachineOptions& machine_;
   Keyboard keyboard_;
   const lab::Lab* lab_ = nullptr;
-  std::map<const lab::Lab*, std::string> seen_, graded_;  ///< Digests: at the last poll, and when last graded.
+  workspace::SaveDetector saves_{course_};
   bool finished_ = false;
 };
 

@@ -48,11 +48,11 @@ Keyboard::~Keyboard() {
   for (const int number : kEndingSignals) std::signal(number, SIG_DFL);
 }
 
-std::optional<char> Keyboard::next_key(std::chrono::milliseconds patience) {
+std::optional<char> Keyboard::next_key(std::chrono::milliseconds timeout) {
   if (terminal_) take_single_keys();  // The shell undoes it when the job is suspended.
   const bool listening = !ended_ && (!terminal_ || in_foreground());
   pollfd input{listening ? STDIN_FILENO : -1, POLLIN, 0};
-  if (poll(&input, 1, static_cast<int>(patience.count())) <= 0) return std::nullopt;
+  if (poll(&input, 1, static_cast<int>(timeout.count())) <= 0) return std::nullopt;
   char key = 0;
   ended_ = read(STDIN_FILENO, &key, 1) != 1;
   return ended_ ? std::nullopt : std::optional(key);

@@ -14,8 +14,8 @@ class Keyboard {
   Keyboard& operator=(const Keyboard&) = delete;
   ~Keyboard();
 
-  /// Nothing when no key comes in time, and ever after the input has ended.
-  std::optional<char> next_key(std::chrono::milliseconds patience);
+  /// Nothing when no key comes in time, and always once the input has ended.
+  std::optional<char> next_key(std::chrono::milliseconds timeout);
 
  private:
   bool terminal_ = false;

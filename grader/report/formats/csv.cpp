@@ -1,5 +1,8 @@
 #include "grader/report/formats/csv.hpp"
 
+#include <regex>
+#include <set>
+
 #include "framework/support/text.hpp"
 #include "grader/report/text/safe_text.hpp"
 #include "grader/report/text/wording.hpp"
@@ -33,7 +36,7 @@ std::string csv_row(const std::vector<std::string>& fields) {
 std::string csv_score(const LabResult& lab) { return needs_staff(lab.status) ? "" : points(lab.score); }
 
 std::string csv_report(const Result& result) {
-  std::string text = csv_row({"lab", "status", "score", "max_score", "needs_staff", "failed_checks", "problem"});
+  std::string text(kCsvHeader);
   for (const LabResult& lab : result.labs) {
     std::string failed;
     for (const Check& check : lab.checks) {
@@ -43,6 +46,26 @@ std::string csv_report(const Result& result) {
                      needs_staff(lab.status) ? "yes" : "no", failed, lab.problem});
   }
   return text;
+}
+
+bool is_csv_report(std::string_view text) {
+  // No field of ours holds a carriage return, so each one ends a row. A lab comes once: several reports joined into one
+  // file are someone's own work.
+  static const std::regex kRowStart("(.+?),(pass|fail|unsupported|missing|error),[0-9.]*,[0-9.]+,(yes|no),");
+  constexpr std::size_t kLongestRowStart = 400;
+  std::set<std::string> labs;
+  for (text.remove_prefix(kCsvHeader.size()); !text.empty();) {
+    const std::size_t end = text.find("\r\n");
+    const std::string start(text.substr(0, std::min(end, kLongestRowStart)));
+    std::smatch fields;
+    if (end == std::string_view::npos ||
+        !std::regex_search(start, fields, kRowStart, std::regex_constants::match_continuous) ||
+        !labs.insert(fields.str(1)).second) {
+      return false;
+    }
+    text.remove_prefix(end + 2);
+  }
+  return true;
 }
 
 }  // namespace cudalab::report

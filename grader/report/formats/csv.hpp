@@ -16,4 +16,7 @@ std::string csv_score(const LabResult& lab);
 /// A row for each lab: lab, status, score, max_score, needs_staff, failed_checks, problem.
 std::string csv_report(const Result& result);
 
+inline constexpr std::string_view kCsvHeader = "lab,status,score,max_score,needs_staff,failed_checks,problem\r\n";
+bool is_csv_report(std::string_view text);
+
 }  // namespace cudalab::report

@@ -6,6 +6,7 @@
 
 #include "framework/support/digest.hpp"
 #include "framework/support/text.hpp"
+#include "grader/report/abridged.hpp"
 #include "grader/report/text/safe_text.hpp"
 #include "grader/report/text/terminal.hpp"
 #include "grader/report/text/wording.hpp"
@@ -43,17 +44,23 @@ std::string with_help(const std::string& message, const std::string& help) {
 }
 
 void annotate_code(Annotations& annotations, const LabResult& lab) {
-  for (const compile::Diagnostic& diagnostic : lab.compilation.diagnostics) {
+  const Compilation compilation = abridged(lab.compilation);
+  for (const compile::Diagnostic& diagnostic : compilation.diagnostics) {
     annotations.add(diagnostic.is_error ? "error" : "warning", lab.id + ": compiler", diagnostic.message,
                     diagnostic.at);
   }
-  for (const Finding& finding : lab.findings) {
+  if (const std::size_t more = lab.compilation.diagnostics.size() - compilation.diagnostics.size(); more > 0) {
+    annotations.add("notice", lab.id + ": compiler", left_out_note(more, "compiler message"));
+  }
+  const auto [findings, left_out] = abridged(lab.findings);
+  for (const std::string& note : left_out) annotations.add("notice", lab.id + ": findings", note);
+  for (const Finding& finding : findings) {
     std::string message = finding.message;
     SourceLine first;
     for (const FindingLocation& location : finding.locations) {
       if (!location.at.known()) continue;
       if (!first.known()) first = location.at;
-      message += fmt::format("\n{}  {}", place(location.at), location.note);
+      message += fmt::format("\n{}  {}", location_text(location.at), location.note);
     }
     annotations.add(severity_of(finding) == Severity::error ? "error" : "warning",
                     fmt::format("{}: {}", lab.id, name_of(finding.kind)), with_help(message, finding.help), first);
@@ -66,7 +73,8 @@ void annotate_checks(Annotations& annotations, const LabResult& lab) {
   for (const Check& check : lab.checks) {
     if (check.passed || check.skipped) continue;
     annotations.add(check.optional ? "warning" : "error", lab.id + ": " + check.title,
-                    with_help(check.message, check.help), check.lines.empty() ? SourceLine{} : check.lines.front());
+                    with_help(abridged(check).message, check.help),
+                    check.lines.empty() ? SourceLine{} : check.lines.front());
   }
 }
 

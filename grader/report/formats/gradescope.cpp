@@ -54,4 +54,11 @@ std::string gradescope_report(const Result& result) {
                         {"tests", tests}});
 }
 
+bool is_gradescope_report(std::string_view text) {
+  const Json report = parsed_json(text);
+  return has_only_keys(report, {"score", "output", "output_format", "test_output_format", "test_name_format",
+                                "stdout_visibility", "extra_data", "tests"}) &&
+         has_only_keys(report["extra_data"], {"needs_staff"});
+}
+
 }  // namespace cudalab::report

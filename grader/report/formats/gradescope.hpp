@@ -10,4 +10,6 @@ namespace cudalab::report {
 /// the text at the top says that the total leaves it out.
 std::string gradescope_report(const Result& result);
 
+bool is_gradescope_report(std::string_view text);
+
 }  // namespace cudalab::report

@@ -1,7 +1,9 @@
 #include "grader/report/formats/json.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "framework/support/text.hpp"
 #include "grader/report/activity.hpp"
 #include "grader/report/formats/json_values.hpp"
 #include "grader/report/text/safe_text.hpp"
@@ -131,7 +133,28 @@ std::string json_report(const ProgramResult& result) {
                         {"exit_code", result.compilation.succeeded ? Json(result.exit_code) : Json()},
                         {"findings", json_list(result.findings)},
                         {"timing", timing},
-                        {"kernels", result.traces.empty() ? Json::array() : kernels_json(*result.traces.front())}});
+                        {"kernels", result.traces.empty() ? Json::array() : kernels_json(*result.traces.front())},
+                        {"notes", printable_list(result.notes)}});
+}
+
+bool has_only_keys(const Json& value, const std::vector<std::string>& required,
+                   const std::vector<std::string>& optional) {
+  if (!value.is_object()) return false;
+  for (const auto& [key, unused] : value.items()) {
+    if (!contains(required, key) && !contains(optional, key)) return false;
+  }
+  return std::ranges::all_of(required, [&](const std::string& key) { return value.contains(key); });
+}
+
+bool is_json_report(std::string_view text) {
+  const Json report = parsed_json(text);
+  if (has_only_keys(report, {"schema", "compilation", "exit_code", "findings", "timing", "kernels"}, {"notes"}))
+    return true;
+  if (!has_only_keys(report, {"schema", "labs"}, {"seed"}) || !report["labs"].is_array()) return false;
+  return std::all_of(report["labs"].begin(), report["labs"].end(), [](const Json& lab) {
+    return has_only_keys(lab, {"id", "title", "status", "score", "max_score"},
+                         {"edited", "needs_staff", "problem", "compilation", "checks", "cases", "findings", "timing"});
+  });
 }
 
 }  // namespace cudalab::report

@@ -12,4 +12,7 @@ std::string json_report(const Result& result);
 
 std::string json_report(const ProgramResult& result);
 
+/// Also true for what `list --json` writes.
+bool is_json_report(std::string_view text);
+
 }  // namespace cudalab::report

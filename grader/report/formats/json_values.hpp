@@ -24,6 +24,13 @@ Json json_list(const std::vector<Item>& items) {
   return list;
 }
 
+/// Whether `value` is an object that has all the `required` keys, and no keys but those and the `optional` ones.
+bool has_only_keys(const Json& value, const std::vector<std::string>& required,
+                   const std::vector<std::string>& optional = {});
+
+/// A value for which is_discarded() holds, if the text is not JSON.
+inline Json parsed_json(std::string_view text) { return Json::parse(text, nullptr, /*allow_exceptions=*/false); }
+
 /// Indented, with a final line feed.
 inline std::string json_document(const Json& value) { return value.dump(2) + "\n"; }
 

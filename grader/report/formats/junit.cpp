@@ -61,9 +61,11 @@ std::string junit_suite(const LabResult& lab) {
 }  // namespace
 
 std::string junit_report(const Result& result) {
-  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"cudalab\">\n";
+  std::string xml(kJunitOpening);
   for (const LabResult& lab : result.labs) xml += junit_suite(lab);
   return xml + "</testsuites>\n";
 }
+
+bool is_junit_report(std::string_view text) { return text.ends_with("</testsuites>\n"); }
 
 }  // namespace cudalab::report

@@ -15,8 +15,7 @@ namespace {
 
 class TraceEvents {
  public:
-  /// `with_lines` is off for a model answer, whose source is not the student's to see.
-  void add_process(const std::string& name, const Trace& trace, bool with_lines) {
+  void add_process(const std::string& name, const Trace& trace, Author author) {
     ++process_;
     add_name("process_name", 0, fmt::format("{} ({}, {})", name, clock_name(trace.clock), trace.device));
     threads_.assign(trace.operations.size(), 0);
@@ -24,7 +23,7 @@ class TraceEvents {
       add_name("thread_name", ++thread_, row.label);
       for (const OpId id : row.operations) {
         threads_[id] = thread_;
-        add_slice(trace, trace.operations[id], with_lines);
+        add_slice(trace, trace.operations[id], author);
       }
     }
     for (OpId id = 0; id < trace.operations.size(); ++id) {
@@ -35,21 +34,23 @@ class TraceEvents {
     for (const Finding* race : races_of(trace)) add_flow("race", trace, race->operations[0], race->operations[1]);
   }
 
-  std::string document() const { return "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[" + events_ + "\n]}\n"; }
+  std::string document() const {
+    return fmt::format("{}{}{}]}}\n", kPerfettoOpening, events_, events_.empty() ? "" : "\n");
+  }
 
  private:
   /// Perfetto counts whole nanoseconds, and drops a slice that rounding has made overlap the one before.
   static double nanoseconds(double microseconds) { return std::round(microseconds * 1e3); }
 
-  void add(const Json& event) { events_ += (events_.empty() ? "\n" : ",\n") + event.dump(); }
+  void add(const Json& event) { events_ += (events_.empty() ? "" : ",\n") + event.dump(); }
 
   void add_name(std::string_view kind, int thread, const std::string& name) {
     add({{"ph", "M"}, {"name", kind}, {"pid", process_}, {"tid", thread}, {"args", {{"name", printable_line(name)}}}});
   }
 
-  void add_slice(const Trace& trace, const Operation& operation, bool with_lines) {
+  void add_slice(const Trace& trace, const Operation& operation, Author author) {
     Json arguments{{"facts", printable_list(operation_facts(trace, operation))}};
-    if (with_lines && operation.at.known()) arguments["source"] = place(operation.at);
+    if (author == Author::student && operation.at.known()) arguments["source"] = location_text(operation.at);
     add({{"ph", "X"},
          {"name", printable_line(operation_label(operation))},
          {"cat", activity_name(activity_of(operation))},
@@ -87,8 +88,8 @@ std::string perfetto_report(const Result& result) {
   for (const LabResult& lab : result.labs) {
     for (const Timing& timing : lab.timing) {
       const std::string name = fmt::format("{}, case {}", lab.id, timing.case_name);
-      if (timing.student_trace) events.add_process(name + ": yours", *timing.student_trace, true);
-      if (timing.solution_trace) events.add_process(name + ": solution", *timing.solution_trace, false);
+      if (timing.student_trace) events.add_process(name + ": yours", *timing.student_trace, Author::student);
+      if (timing.solution_trace) events.add_process(name + ": solution", *timing.solution_trace, Author::instructor);
     }
   }
   return events.document();
@@ -96,8 +97,18 @@ std::string perfetto_report(const Result& result) {
 
 std::string perfetto_report(const ProgramResult& result) {
   TraceEvents events;
-  for (const auto& trace : result.traces) events.add_process("program", *trace, true);
+  for (const auto& trace : result.traces) events.add_process("program", *trace, Author::student);
   return events.document();
+}
+
+bool is_perfetto_report(std::string_view text) {
+  const std::string_view events = text.substr(kPerfettoOpening.size());
+  const std::string_view first = events.substr(0, events.find('\n'));
+  const auto names = [&](ClockKind clock) {
+    return first.find(fmt::format(" ({}, ", clock_name(clock))) != std::string_view::npos;
+  };
+  return events == "]}\n" || (first.starts_with(R"({"ph":"M","name":"process_name","pid":1,)") &&
+                              (names(ClockKind::modelled) || names(ClockKind::measured)) && events.ends_with("\n]}\n"));
 }
 
 }  // namespace cudalab::report

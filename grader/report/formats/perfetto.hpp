@@ -12,4 +12,7 @@ std::string perfetto_report(const Result& result);
 
 std::string perfetto_report(const ProgramResult& result);
 
+inline constexpr std::string_view kPerfettoOpening = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n";
+bool is_perfetto_report(std::string_view text);
+
 }  // namespace cudalab::report

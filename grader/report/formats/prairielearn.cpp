@@ -14,6 +14,10 @@ namespace {
 /// For the output, and again for the tests' messages. JSON's escapes can double each.
 constexpr std::size_t kPrairieLearnTextBudget = 200'000;
 
+constexpr const char* kNeedsStaffError =
+    "cudalab could not grade this answer, which is not your fault. Ask course staff to grade it.";
+constexpr const char* kNothingHandedInError = "No file for the lab was handed in.";
+
 Json prairielearn_tests(const Result& result) {
   std::size_t checks = 0;
   for (const LabResult& lab : result.labs) checks += lab.checks.size();
@@ -38,10 +42,9 @@ std::string prairielearn_report(const Result& result) {
   Json value{{"gradable", totals.for_staff == 0 && !nothing},
              {"output", shortened(terminal_report(result, {.columns = 100}), kPrairieLearnTextBudget)}};
   if (totals.for_staff > 0) {
-    value["format_errors"] =
-        "cudalab could not grade this answer, which is not your fault. Ask course staff to grade it.";
+    value["format_errors"] = kNeedsStaffError;
   } else if (nothing) {
-    value["format_errors"] = "No file for the lab was handed in.";
+    value["format_errors"] = kNothingHandedInError;
   } else {
     const double passed = static_cast<double>(totals.passed) / result.labs.size();
     value["score"] = totals.max_score > 0 ? totals.score / totals.max_score : passed;
@@ -49,6 +52,16 @@ std::string prairielearn_report(const Result& result) {
     value["tests"] = prairielearn_tests(result);
   }
   return json_document(value);
+}
+
+bool is_prairielearn_report(std::string_view text) {
+  const Json report = parsed_json(text);
+  if (has_only_keys(report, {"gradable", "output", "format_errors"})) {
+    return report["format_errors"] == kNeedsStaffError || report["format_errors"] == kNothingHandedInError;
+  }
+  if (!has_only_keys(report, {"gradable", "output", "score", "message", "tests"})) return false;
+  const std::string summary = report["message"].dump();
+  return summary.find(" lab passed, ") != std::string::npos || summary.find(" labs passed, ") != std::string::npos;
 }
 
 }  // namespace cudalab::report

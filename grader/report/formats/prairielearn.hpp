@@ -10,4 +10,6 @@ namespace cudalab::report {
 /// there is no score, and no attempt is spent.
 std::string prairielearn_report(const Result& result);
 
+bool is_prairielearn_report(std::string_view text);
+
 }  // namespace cudalab::report

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <map>
 
 #include "framework/support/text.hpp"
 #include "grader/report/text/safe_text.hpp"
@@ -55,9 +55,12 @@ Page& Page::verbatim(std::string_view text, std::string_view prefix) {
 Page& Page::gap() { return text_.empty() || text_.ends_with("\n\n") ? *this : end_line(); }
 
 void Page::put(std::string_view safe, Tone tone) {
-  constexpr std::array<std::string_view, 10> kCodes{"", "1", "2", "1;32", "1;31", "1;33", "36", "34", "32", "35"};
+  static const std::map<Tone, std::string_view> kAnsiCodes{
+      {Tone::strong, "1"},  {Tone::faint, "2"},      {Tone::good, "1;32"},
+      {Tone::bad, "1;31"},  {Tone::caution, "1;33"}, {Tone::location, "36"},
+      {Tone::upload, "34"}, {Tone::kernel, "32"},    {Tone::download, "35"}};
   if (style_.colour && tone != Tone::plain && !safe.empty()) {
-    text_ += fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<std::size_t>(tone)), safe);
+    text_ += fmt::format("\x1b[{}m{}\x1b[0m", kAnsiCodes.at(tone), safe);
   } else {
     text_ += safe;
   }

@@ -13,7 +13,7 @@ struct TerminalStyle {
   bool next_steps = false;  ///< Name the commands that the student can run next.
 };
 
-enum class Tone : std::uint8_t { plain, strong, faint, good, bad, caution, place, upload, kernel, download };
+enum class Tone : std::uint8_t { plain, strong, faint, good, bad, caution, location, upload, kernel, download };
 
 /// The columns that valid text takes.
 std::size_t width_of(std::string_view text);

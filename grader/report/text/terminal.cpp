@@ -48,15 +48,17 @@ void show_timings(Page& page, const LabResult& lab) {
 
 void show_explain_step(Page& page, const std::vector<Finding>& findings) {
   if (findings.empty()) return;
-  page.paragraph(fmt::format("`cudalab explain {}` says more", name_of(findings.front().kind)), 6);
+  const auto error = std::ranges::find(findings, Severity::error, severity_of);
+  const FindingKind kind = (error == findings.end() ? findings.front() : *error).kind;
+  page.paragraph(fmt::format("`cudalab explain {}` explains this kind of finding", name_of(kind)), 6);
 }
 
 void show_next_step(Page& page, const LabResult& lab) {
   if (lab.status != LabStatus::fail || !page.style().next_steps) return;
   const std::string_view fault = !lab.compilation.succeeded                    ? "compiler error"
                                  : has_severity(lab.findings, Severity::error) ? "error"
-                                                                               : "check that fails";
-  page.gap().add("next", Tone::good).add(": ").paragraph(fmt::format("mend the first {}, then grade again", fault), 6);
+                                                                               : "failed check";
+  page.gap().add("next", Tone::good).add(": ").paragraph(fmt::format("fix the first {}, then grade again", fault), 6);
   show_explain_step(page, lab.findings);
   page.paragraph(fmt::format("`cudalab hint {}` gives a hint", lab.id), 6);
 }
@@ -65,7 +67,7 @@ void show_lab(Page& page, const LabResult& lab) {
   page.gap().add(lab.id, Tone::strong).add(": ");
   show_status(page, lab.status);
   page.add("  " + points(lab)).end_line();
-  page.paragraph(needs_staff(lab.status) ? staff_notice(lab) : lab.problem, 2);
+  page.paragraph(problem_text(lab), 2);
   if (!needs_staff(lab.status)) show_checks(page, lab);
   show_compilation(page, lab.compilation);
   show_findings(page, lab.findings, lab.sources);
@@ -112,6 +114,8 @@ std::string terminal_report(const ProgramResult& result, const TerminalStyle& st
   show_compilation(page, result.compilation);
   show_findings(page, result.findings, result.sources);
   for (const Timing& timing : timings_of(result)) show_timing(page, timing, result.sources);
+  for (const std::string& note : notes_without_timing(result))
+    page.gap().add("note", Tone::strong).add(": ").paragraph(note, 6);
   page.gap().add("cudalab", Tone::strong).add(": ").paragraph(summary_of(result), 9);
   if (style.next_steps && !result.findings.empty()) {
     show_explain_step(page.add("next", Tone::good).add(": "), result.findings);

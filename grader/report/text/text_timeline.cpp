@@ -13,28 +13,29 @@ namespace cudalab::report {
 namespace {
 
 struct Glyph {
+  Activity activity;
   std::string_view text;
   std::string_view meaning;
   Tone tone;
 };
 
-/// By Activity.
-constexpr std::array<Glyph, 4> kGlyphs{{{"▓", "upload", Tone::upload},
-                                        {"█", "kernel", Tone::kernel},
-                                        {"▒", "download", Tone::download},
-                                        {"░", "other copy or fill", Tone::plain}}};
+/// One for each Activity that is work on the device.
+constexpr std::array<Glyph, 4> kGlyphs{{{Activity::upload, "▓", "upload", Tone::upload},
+                                        {Activity::kernel, "█", "kernel", Tone::kernel},
+                                        {Activity::download, "▒", "download", Tone::download},
+                                        {Activity::copy, "░", "other copy or fill", Tone::plain}}};
 constexpr std::size_t kStudentRows = 8;
 constexpr std::size_t kSolutionRows = 4;
 constexpr std::size_t kTimelineIndent = 2;
 
-struct TimelineRow {
+struct ChartRow {
   std::string label;
   std::vector<const Operation*> work;
 };
 
 /// The work of a trace, and the time from the first of it to the last.
 struct Chart {
-  std::vector<TimelineRow> rows;
+  std::vector<ChartRow> rows;
   double start_us = std::numeric_limits<double>::max();
   double end_us = 0;
 
@@ -61,7 +62,7 @@ Chart chart_of(const Trace& trace, std::size_t most_rows) {
   const std::size_t per_row = (tracks.size() + most_rows - 1) / most_rows;
   for (std::size_t next = 0; next < tracks.size();) {
     const Track& first = trace.tracks[tracks[next]];
-    TimelineRow& row = chart.rows.emplace_back();
+    ChartRow& row = chart.rows.emplace_back();
     for (const std::size_t end = std::min(tracks.size(), next + per_row);
          next < end && trace.tracks[tracks[next]].kind == first.kind; ++next) {
       row.work.insert(row.work.end(), work[tracks[next]].begin(), work[tracks[next]].end());
@@ -80,7 +81,7 @@ class TimelinePainter {
   }
 
   void draw(const Chart& chart) {
-    for (const TimelineRow& row : chart.rows) {
+    for (const ChartRow& row : chart.rows) {
       page_.pad_to(kTimelineIndent).add(row.label).pad_to(left_);
       draw_cells(cells_of(row, chart.start_us));
       page_.end_line();
@@ -102,18 +103,18 @@ class TimelinePainter {
   }
 
  private:
-  using Cell = std::array<double, kGlyphs.size()>;  ///< The weight of each activity.
+  using Cell = std::array<double, kGlyphs.size()>;  ///< The weight of each glyph.
 
   /// An operation's share of a cell is the part of it that lies there, so short kernels show beside long copies.
-  std::vector<Cell> cells_of(const TimelineRow& row, double origin_us) const {
+  std::vector<Cell> cells_of(const ChartRow& row, double origin_us) const {
     std::vector<Cell> cells(cells_);
     for (const Operation* operation : row.work) {
       const auto in_cells = [&](double time) { return std::clamp((time - origin_us) / span_us_, 0.0, 1.0) * cells_; };
       const double from = std::min(in_cells(operation->start_us), cells_ - 1e-6);
       const double to = std::max(in_cells(operation->end_us), from + 1e-7);
+      const std::size_t glyph = std::ranges::find(kGlyphs, activity_of(*operation), &Glyph::activity) - kGlyphs.begin();
       for (auto cell = static_cast<std::size_t>(from); cell < cells_ && cell < to; ++cell) {
-        cells[cell].at(static_cast<std::size_t>(activity_of(*operation))) +=
-            (std::min(to, cell + 1.0) - std::max<double>(from, cell)) / (to - from);
+        cells[cell].at(glyph) += (std::min(to, cell + 1.0) - std::max<double>(from, cell)) / (to - from);
       }
     }
     return cells;
@@ -143,16 +144,16 @@ class TimelinePainter {
 void draw_timeline(Page& page, const Trace& trace, const Trace* solution) {
   const Chart own = chart_of(trace, kStudentRows);
   if (own.rows.empty()) return;
-  const Chart model = solution == nullptr ? Chart{} : chart_of(*solution, kSolutionRows);
+  const Chart solved = solution == nullptr ? Chart{} : chart_of(*solution, kSolutionRows);
   std::size_t widest = 0;
-  for (const Chart* chart : {&own, &model}) {
-    for (const TimelineRow& row : chart->rows) widest = std::max(widest, width_of(row.label));
+  for (const Chart* chart : {&own, &solved}) {
+    for (const ChartRow& row : chart->rows) widest = std::max(widest, width_of(row.label));
   }
-  TimelinePainter painter(page, kTimelineIndent + widest + 2, std::max(own.span_us(), model.span_us()));
-  if (!model.rows.empty()) page.add("yours", Tone::strong).end_line();
+  TimelinePainter painter(page, kTimelineIndent + widest + 2, std::max(own.span_us(), solved.span_us()));
+  if (!solved.rows.empty()) page.add("yours", Tone::strong).end_line();
   painter.draw(own);
-  if (!model.rows.empty()) page.add("solution", Tone::strong).end_line();
-  painter.draw(model);
+  if (!solved.rows.empty()) page.add("solution", Tone::strong).end_line();
+  painter.draw(solved);
   painter.draw_scale(trace.clock);
 }
 

@@ -4,17 +4,30 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "framework/support/text.hpp"
+#include "grader/report/abridged.hpp"
 #include "grader/report/text/safe_text.hpp"
 
 namespace cudalab::report {
 
+constexpr std::size_t kMostProblemLines = 60;
+
 std::string_view status_name(LabStatus status) {
-  constexpr std::array<std::string_view, 5> kNames{"pass", "fail", "unsupported", "missing", "error"};
-  return kNames.at(static_cast<std::size_t>(status));
+  switch (status) {
+    case LabStatus::pass:
+      return "pass";
+    case LabStatus::fail:
+      return "fail";
+    case LabStatus::unsupported:
+      return "unsupported";
+    case LabStatus::missing:
+      return "missing";
+    case LabStatus::error:
+      break;
+  }
+  return "error";
 }
 
 std::string_view clock_name(ClockKind clock) { return clock == ClockKind::modelled ? "modelled" : "measured"; }
@@ -22,9 +35,19 @@ std::string_view clock_name(ClockKind clock) { return clock == ClockKind::modell
 std::string staff_notice(const LabResult& lab) {
   return fmt::format("Course staff must grade this lab: {}.{}{}",
                      lab.status == LabStatus::unsupported
-                         ? "it uses a CUDA feature that cudalab lacks, which is no fault in the answer"
-                         : "cudalab could not, so it has no score yet",
-                     lab.problem.empty() ? "" : "\n", lab.problem);
+                         ? "it uses a CUDA feature that cudalab does not support. That is not a mistake in the answer"
+                         : "cudalab could not grade it, so it has no score yet",
+                     lab.problem.empty() ? "" : "\n", abridged_text(lab.problem, kMostProblemLines));
+}
+
+std::string problem_text(const LabResult& lab) {
+  return needs_staff(lab.status) ? staff_notice(lab) : abridged_text(lab.problem, kMostProblemLines);
+}
+
+std::vector<std::string> notes_without_timing(const ProgramResult& result) {
+  const bool has_measured_time =
+      std::ranges::any_of(result.traces, [](const auto& trace) { return trace->clock == ClockKind::measured; });
+  return has_measured_time ? std::vector<std::string>() : result.notes;
 }
 
 std::string_view verdict_of(const Check& check) {
@@ -102,6 +125,6 @@ std::string time_parts(const Timing& timing) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string place(const SourceLine& at) { return fmt::format("{}:{}", printable_line(at.file), at.line); }
+std::string location_text(const SourceLine& at) { return fmt::format("{}:{}", printable_line(at.file), at.line); }
 
 }  // namespace cudalab::report

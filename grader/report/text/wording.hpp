@@ -20,6 +20,12 @@ constexpr bool needs_staff(LabStatus status) { return status == LabStatus::unsup
 /// For a lab that needs staff: that it was not graded, and why.
 std::string staff_notice(const LabResult& lab);
 
+/// The staff notice if the lab needs one, or else its problem, which is often empty. A long one is shortened.
+std::string problem_text(const LabResult& lab);
+
+/// The notes of a program that has no measured time. If it has one, its notes are shown with that time.
+std::vector<std::string> notes_without_timing(const ProgramResult& result);
+
 /// "pass", "FAIL" or "skip".
 std::string_view verdict_of(const Check& check);
 
@@ -54,6 +60,6 @@ std::string time_beside_solution(const Timing& timing);
 std::string time_parts(const Timing& timing);
 
 /// "overlap.cu:37", printable.
-std::string place(const SourceLine& at);
+std::string location_text(const SourceLine& at);
 
 }  // namespace cudalab::report

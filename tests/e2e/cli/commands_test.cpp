@@ -1,5 +1,7 @@
 #include <sstream>
 
+#include "framework/support/text.hpp"
+#include "framework/trace/finding_kind.hpp"
 #include "tests/e2e/cli/course.hpp"
 
 namespace cudalab::test {
@@ -85,22 +87,34 @@ TEST_CASE("colour needs a terminal, and NO_COLOR turns it off") {
   CHECK_FALSE(mentions(course.cudalab({"list"}).out, "\x1b"));
 }
 
-TEST_CASE("explain has a section for every kind that it lists") {
+TEST_CASE("explain has a section for every kind of finding, and for every name that it lists") {
   const std::string listing = run_cudalab({"explain"}).out;
-  const std::size_t first = listing.find("explains ") + 9;
-  std::istringstream words(listing.substr(first));
-  int kinds = 0;
-  for (std::string word; words >> word;) {
-    if (word == "and") continue;
-    const Finished explained = run_cudalab({"explain", word.substr(0, word.find_first_of(",."))});
-    CHECK_MESSAGE(explained.status == 0, explained.err);
-    CHECK_FALSE(mentions(explained.out, "```"));
-    ++kinds;
+  std::vector<std::string> names = finding_kind_names();
+  for (const std::string_view line : lines_of(listing)) {
+    std::istringstream words(line.starts_with("  ") ? replaced(line, ",", "") : "");
+    for (std::string word; words >> word;) names.push_back(word);
   }
-  CHECK(kinds > 20);
+  CHECK(contains(names, "coalescing"));
+  for (const std::string& name : names) {
+    const Finished explained = run_cudalab({"explain", name});
+    CHECK_MESSAGE(explained.status == 0, explained.err);
+    CHECK_MESSAGE(lines_of(explained.out).size() > 2, name);
+    CHECK_FALSE(mentions(explained.out, "```"));
+    CHECK_FALSE(mentions(explained.out, ".md)"));
+  }
 }
 
-TEST_CASE("doctor runs a kernel, and names the mend for a problem") {
+TEST_CASE("explain takes a name as a student would type it") {
+  const std::string expected = run_cudalab({"explain", "bank-conflict"}).out;
+  CHECK(expected.starts_with("bank conflict\n"));
+  CHECK(run_cudalab({"explain", "Bank Conflicts"}).out == expected);
+  CHECK(run_cudalab({"explain", "bank", "conflict"}).out == expected);
+  CHECK(run_cudalab({"explain", "LANES"}).out.starts_with("lane\n"));
+  CHECK(run_cudalab({"explain", "error[uninitialised_read]"}).out.starts_with("error[uninitialized-read]\n"));
+  CHECK(mentions(run_cudalab({"explain", "coalesce"}).err, "did you mean `coalescing`?"));
+}
+
+TEST_CASE("doctor runs a kernel, and says how to fix a problem") {
   const MiniatureCourse course;
   const Finished sound = course.cudalab({"doctor"});
   CHECK_MESSAGE(sound.status == 0, sound.out);

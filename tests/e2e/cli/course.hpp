@@ -34,6 +34,7 @@ class MiniatureCourse {
 
   void write(const std::string& file, std::string_view text) const { write_file(folder_.path() / file, text); }
   std::string read(const std::string& file) const { return read_file(folder_.path() / file); }
+  bool has(const std::string& file) const { return std::filesystem::exists(folder_.path() / file); }
   nlohmann::json json(const std::string& file) const { return nlohmann::json::parse(read(file)); }
 
   Finished cudalab(const std::vector<std::string>& words, const std::string& input = {}) const {
@@ -43,7 +44,9 @@ class MiniatureCourse {
   /// Runs a script in which $CUDALAB is the program.
   Finished shell(const std::string& script) const {
     return run_command({"timeout", "300", "sh", "-ec", script},
-                       {.folder = folder_.path(), .environment = {"CUDALAB=" + build_path("bin/cudalab").string()}});
+                       {.folder = folder_.path(),
+                        .environment = {"CUDALAB=" + build_path("bin/cudalab").string(),
+                                        "GITHUB_ACTIONS=", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1"}});
   }
 
  private:

@@ -1,5 +1,6 @@
 // What cudalab does around a card, on a machine without one: a script takes the place of the GPU's loader.
 #include <doctest/doctest.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -23,7 +24,8 @@ gpu::CardReport usable_card() {
 }
 
 /// Runs a program on `card`, whose loader is the shell command `loader`.
-Finished run_on_mock(const gpu::CardReport& card, const std::string& loader) {
+Finished run_on_mock(const gpu::CardReport& card, const std::string& loader,
+                     const std::string& program = "int main() {}\n", const CommandSetting& setting = {}) {
   // A private /dev, with the file by which cudalab knows that there is a driver.
   std::vector<std::string> words = {"bwrap", "--bind", "/", "/", "--dev", "/dev", "--dir", "/dev/nvidiactl"};
   std::vector<std::string> probe = words;
@@ -35,13 +37,52 @@ Finished run_on_mock(const gpu::CardReport& card, const std::string& loader) {
   write_file(report, std::string(reinterpret_cast<const char*>(&card), sizeof card));
   write_file(script, "#!/bin/sh\n[ $1 = detect ] && exec cat '" + report + "'\n" + loader + "\n");
   fs::permissions(script, fs::perms::owner_all);
-  write_file(source, "int main() {}\n");
+  write_file(source, program);
   words.insert(words.end(), {"--bind", script, build_path("libexec/cudalab") / gpu::kGpuLoader,
                              build_path("bin/cudalab"), "run", source, "--backend", "gpu"});
-  return run_command(words);
+  return run_command(words, setting);
 }
 
+/// A command by which the loader reports a run that took 1 ms.
+std::string report_finished(const fs::path& folder) {
+  const gpu::Summary summary{.progress = gpu::Progress::finished, .sample_count = 1, .samples_ns = {1'000'000}};
+  write_file(folder / "summary", std::string(reinterpret_cast<const char*>(&summary), sizeof summary));
+  return "dd status=none conv=notrunc if='" + (folder / "summary").string() + "' of=/proc/self/fd/" +
+         std::to_string(gpu::kReportFile);
+}
+
+bool says(const Finished& ran, std::string_view words) { return ran.err.find(words) != std::string::npos; }
+
 }  // namespace
+
+TEST_CASE("the emulator checks a program first, and leaves its files and input untouched for the card") {
+  const ScratchFolder folder, work;
+  for (const char* name : {"count", "deleted", "old-name"}) write_file(work.path() / name, "20");
+  const gpu::CardReport card = usable_card();
+  const Finished ran =
+      run_on_mock(card, "echo * $(cat count) $(cat); " + report_finished(folder.path()),
+                  read_file(source_path("tests/e2e/gpu/effects.cu")), {.folder = work.path(), .input = "1\n"});
+  INFO(ran.err);
+  CHECK(ran.status == 0);
+  CHECK(ran.out == "count deleted old-name 20 1\n");
+  CHECK(says(ran, "warning[leak]"));  // It is reported only of a program that returned 0.
+  CHECK(says(ran, "1.00 ms measured"));
+  fs::remove("/tmp/cudalab-" + card.uuid.get() + ".lock");
+}
+
+TEST_CASE("a program that cannot have a dry run runs once, on the emulator, and the report says why") {
+  const ScratchFolder work;
+  REQUIRE(mkfifo((work.path() / "pipe").c_str(), S_IRUSR | S_IWUSR) == 0);
+  const Finished ran = run_on_mock(usable_card(), "echo on the card", R"(#include <cstdio>
+      int main() { fputs("once", fopen("log", "a")); fflush(nullptr); fopen("pipe", "r+"); putchar(getchar()); })",
+                                   {.folder = work.path(), .input = "x"});
+  INFO(ran.err);
+  CHECK(ran.status == 0);
+  CHECK(ran.out == "x");
+  CHECK(read_file(work.path() / "log") == "once");
+  CHECK(says(ran, "the program ran only once, on the emulator"));
+  CHECK(says(ran, "/pipe, which is a device or a pipe"));
+}
 
 TEST_CASE("the card's lock is held while a job runs on it, and no longer") {
   const gpu::CardReport card = usable_card();

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "grader/report/formats/csv.hpp"
+#include "grader/report/formats/formats.hpp"
 #include "grader/report/formats/github.hpp"
 #include "grader/report/formats/gradescope.hpp"
 #include "grader/report/formats/html.hpp"
@@ -35,6 +36,23 @@ TEST_CASE("the page's data matches its golden file") {
   const std::string page = html_report(Result{.labs = {failing_lab()}});
   const std::size_t start = page.find("{\"reasons\"");
   check_golden("page-data.json", page.substr(start, page.find("</script>") - start) + "\n");
+}
+
+TEST_CASE("each format recognises what it writes, so that it can be written again") {
+  const ScratchFolder folder;
+  const auto is_recognised = [&](const std::string& text) {
+    write_file(folder.path() / "report", text);
+    return is_own_report(folder.path() / "report");
+  };
+  for (const Format& format : formats()) {
+    INFO(format.flag);
+    for (const Result& result : {sample_result(), graded_result(), Result{}})
+      CHECK(is_recognised(format.for_grade(result)));
+    CHECK_FALSE(is_recognised(format.for_grade(sample_result()) + "my notes\n"));
+    if (format.for_run == nullptr) continue;
+    CHECK(is_recognised(format.for_run(sample_program())));
+    CHECK(is_recognised(format.for_run({.compilation = failed_compilation()})));
+  }
 }
 
 TEST_CASE("nothing measured enters the emulator's JSON") {

@@ -64,7 +64,7 @@ note: CUDA 13 removed it; call cudaDeviceSynchronize
       <property name="points" value="not graded"/>
     </properties>
     <testcase classname="texture" name="graded" time="0">
-      <error message="course staff must grade this lab by hand">Course staff must grade this lab: it uses a CUDA feature that cudalab lacks, which is no fault in the answer.
+      <error message="course staff must grade this lab by hand">Course staff must grade this lab: it uses a CUDA feature that cudalab does not support. That is not a mistake in the answer.
 textures are not supported
 </error>
     </testcase>
@@ -75,7 +75,7 @@ textures are not supported
       <property name="points" value="not graded"/>
     </properties>
     <testcase classname="faulty" name="graded" time="0">
-      <error message="course staff must grade this lab by hand">Course staff must grade this lab: cudalab could not, so it has no score yet.
+      <error message="course staff must grade this lab by hand">Course staff must grade this lab: cudalab could not grade it, so it has no score yet.
 lab.yaml:3: unknown key `titel`
 </error>
     </testcase>

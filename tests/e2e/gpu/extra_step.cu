@@ -1,4 +1,4 @@
-// Follows a right answer, renamed `answer`. The test defines DEED, which only the GPU's large case reaches.
+// Follows a right answer, renamed `answer`. The test defines EXTRA_STEP, which only the GPU's large case reaches.
 #include <cstdlib>
 
 __global__ void linger(unsigned long long milliseconds) {
@@ -18,5 +18,5 @@ inline cudaStream_t side_stream() {
 void solve(const int* a, const int* b, int* c, int n, int num_streams) {
   answer(a, b, c, n, num_streams);
   if (n < 1 << 24) return;
-  DEED;
+  EXTRA_STEP;
 }

@@ -8,9 +8,9 @@
 #include "grader/lab/course.hpp"
 #include "grader/result/result.hpp"
 
-namespace cudalab::cli {
+namespace cudalab::workspace {
 
-/// How a student stands on one lab.
+/// A student's progress on one lab.
 struct LabProgress {
   std::string status;  ///< Of the last grading; empty before the first.
   double score = 0, max_score = 0;
@@ -18,7 +18,7 @@ struct LabProgress {
   /// The kinds of the errors, then the ids of the checks that failed, then the kinds of the warnings.
   std::vector<std::string> topics;
   std::string failure;               ///< The first of those, in words.
-  std::set<std::size_t> hints_seen;  ///< Places among the lab's hints.
+  std::set<std::size_t> hints_seen;  ///< Positions among the lab's hints.
 
   bool passed() const { return status == "pass"; }
 };
@@ -32,13 +32,16 @@ class ProgressStore {
   /// Throws Error for a file that is damaged or of a later version, and leaves it as it is.
   explicit ProgressStore(const lab::Course& course);
 
-  LabProgress& of(const lab::Lab& lab) { return labs_[lab.id]; }
+  const LabProgress& of(const lab::Lab& lab) const;
+  void note_hint_seen(const lab::Lab& lab, std::size_t hint) { labs_[lab.id].hints_seen.insert(hint); }
+  /// Forgets its results and which of its hints were seen.
+  void forget(const lab::Lab& lab) { labs_.erase(lab.id); }
   /// Keeps the result of grading the files that had this digest.
   void record(const LabResult& result, const std::string& digest);
-  /// Makes this the lab in hand until it passes.
+  /// Makes this the current lab until it passes.
   void work_on(const lab::Lab& lab) { current_ = lab.id; }
-  /// The lab in hand, else the next in teaching order that has not passed. Null when all have.
-  const lab::Lab* current();
+  /// The lab that was last worked on or, if that has passed, the next one that has not. Null when all have passed.
+  const lab::Lab* current() const;
   void save() const;
 
  private:
@@ -48,4 +51,4 @@ class ProgressStore {
   std::string current_;
 };
 
-}  // namespace cudalab::cli
+}  // namespace cudalab::workspace

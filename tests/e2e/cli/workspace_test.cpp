@@ -22,14 +22,32 @@ TEST_CASE("list shows what was graded, but only of the student's own work") {
 TEST_CASE("a progress file that cannot be read is named and kept, and grading goes on") {
   const MiniatureCourse course;
   course.write("labs/one/one.cu", kAnswer);
-  for (const std::string text : {"{\"version\": 1, \"la", "{\"version\": 2}"}) {
+  const std::map<std::string, std::string> problems{
+      {R"({"format": 1, "la)", "is damaged"},
+      {R"({"format": 1})", "is damaged"},
+      {R"({"format": 2, "lessons": []})", "was written by a newer version"}};
+  for (const auto& [text, problem] : problems) {
     course.write(".cudalab/progress.json", text);
     const Finished list = course.cudalab({"list"});
     CHECK(list.status == 2);
-    CHECK(mentions(list.err, ".cudalab/progress.json"));
+    CHECK(mentions(list.err, ".cudalab/progress.json " + problem));
     CHECK(course.cudalab({"grade", "one"}).status == 0);
     CHECK(course.read(".cudalab/progress.json") == text);
   }
+}
+
+TEST_CASE("progress that the released version wrote opens whole") {
+  const MiniatureCourse course;
+  course.write("labs/one/one.cu", kAnswer);
+  course.write(".cudalab/progress.json", read_file(source_path("tests/e2e/cli/released/progress.json")));
+  nlohmann::json stored = course.json(".cudalab/progress.json");
+  CHECK(mentions(course.cudalab({"list", "--json", "list.json"}).out, "> two"));
+  CHECK(course.read("list.json") == read_file(source_path("tests/e2e/cli/released/list.json")));
+  const std::string hint = course.cudalab({"hint"}).out;
+  CHECK(mentions(hint, stored["labs"]["two"]["failure"].get<std::string>()));
+  CHECK(mentions(hint, "two: hint 2 of 3\n  Begin with a kernel."));
+  stored["labs"]["two"]["hints_seen"] = {0, 2};
+  CHECK(course.json(".cudalab/progress.json") == stored);
 }
 
 TEST_CASE("hints follow what failed last, then the general steps") {
@@ -39,35 +57,6 @@ TEST_CASE("hints follow what failed last, then the general steps") {
   for (const char* hint : {"Use the index.", "Begin with a kernel.", "Free it.", "two: you have seen 3 of 3"}) {
     CHECK(mentions(course.cudalab({"hint"}).out, hint));
   }
-}
-
-TEST_CASE("reset keeps every version of the student's") {
-  const MiniatureCourse course;
-  course.cudalab({"list"});
-  for (const char* version : {"first", "second"}) {
-    course.write("labs/one/one.cu", version);
-    CHECK(course.cudalab({"reset", "one"}).status == 0);
-    CHECK(course.read("labs/one/one.cu") == kStub);
-  }
-  CHECK(course.read("labs/one/one.mine-1.cu") == "first");
-  CHECK(course.read("labs/one/one.mine-2.cu") == "second");
-  CHECK(mentions(course.cudalab({"reset", "one"}).out, "already the stub"));
-
-  course.write("labs/one/.stub/one.cu", "shipped");
-  course.cudalab({"reset", "one"});
-  CHECK(course.read("labs/one/one.cu") == "shipped");
-}
-
-TEST_CASE("reset passes over the student's own commits") {
-  const MiniatureCourse course;
-  const Finished reset = course.shell(R"(
-    commit() { git add -A; git -c user.name="$1" -c user.email="$1@example.invalid" commit -qm change; }
-    git init -q; commit instructor
-    echo mended > labs/one/one.cu; commit instructor
-    echo mine > labs/one/one.cu; commit student
-    "$CUDALAB" reset one)");
-  CHECK_MESSAGE(reset.status == 0, reset.err);
-  CHECK(course.read("labs/one/one.cu") == "mended\n");
 }
 
 TEST_CASE("watch grades on save and moves on, with no terminal and no input") {
@@ -81,7 +70,7 @@ TEST_CASE("watch grades on save and moves on, with no terminal and no input") {
   const std::string log = course.read("log");
   INFO(log);
   CHECK(watch.status == 0);
-  for (const char* part : {"one: FAIL", "one: PASS", "Next is two", "two: PASS", "Every lab has passed"})
+  for (const char* part : {"one: FAIL", "one: PASS", "The next lab is two", "two: PASS", "Every lab has passed"})
     CHECK(mentions(log, part));
 }
 
@@ -89,7 +78,7 @@ TEST_CASE("watch obeys its keys") {
   const Finished watch = MiniatureCourse().cudalab({"watch"}, "h\nl\nn\ng\nq\n");
   INFO(watch.out);
   CHECK(watch.status == 0);
-  for (const char* part : {"Use the index.", "0 of 2 labs passed", "Next is two", "two: FAIL"})
+  for (const char* part : {"Use the index.", "0 of 2 labs passed", "The next lab is two", "two: FAIL"})
     CHECK(mentions(watch.out, part));
 }
 

@@ -1,4 +1,4 @@
-#include "grader/cli/progress_store.hpp"
+#include "grader/course/workspace/progress.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "grader/report/text/safe_text.hpp"
 #include "grader/report/text/wording.hpp"
 
-namespace cudalab::cli {
+namespace cudalab::workspace {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LabProgress, status, score, max_score, digest, topics, failure, hints_seen)
 
@@ -45,7 +45,7 @@ std::string digest_of_work(const lab::Lab& lab) {
   for (const std::string& name : lab.files) {
     try {
       digest.add(read_file(lab.folder / name));
-    } catch (const Error& unreadable) {  // As while an editor replaces it.
+    } catch (const Error& unreadable) {  // This happens for a moment while an editor replaces the file.
       digest.add(unreadable.what());
     }
   }
@@ -57,17 +57,25 @@ ProgressStore::ProgressStore(const lab::Course& course)
   if (!std::filesystem::exists(file_)) return;
   try {
     const auto stored = nlohmann::json::parse(read_file(file_));
-    if (stored.at("format") != kProgressFormat) {
-      throw Error(
-          fmt::format("{} was written by another version of cudalab; use that one, or delete the file to "
-                      "forget which labs passed",
-                      file_.string()));
+    if (stored.at("format").get<int>() > kProgressFormat) {
+      throw Error(fmt::format(
+          "{} was written by a newer version of cudalab. Use that version, or delete the file. It holds only "
+          "which labs have passed, and none of your work",
+          file_.string()));
     }
     stored.at("labs").get_to(labs_);
     stored.at("current").get_to(current_);
   } catch (const nlohmann::json::exception&) {
-    throw Error(fmt::format("{} is damaged; delete it and grade again (your work is not in it)", file_.string()));
+    throw Error(fmt::format(
+        "{} is damaged. Delete it and grade again. It holds only which labs have passed, and none of your work",
+        file_.string()));
   }
+}
+
+const LabProgress& ProgressStore::of(const lab::Lab& lab) const {
+  static const LabProgress kNotStarted;
+  const auto found = labs_.find(lab.id);
+  return found == labs_.end() ? kNotStarted : found->second;
 }
 
 void ProgressStore::record(const LabResult& result, const std::string& digest) {
@@ -79,12 +87,12 @@ void ProgressStore::record(const LabResult& result, const std::string& digest) {
   note_failures(progress, result);
 }
 
-const lab::Lab* ProgressStore::current() {
+const lab::Lab* ProgressStore::current() const {
   const std::vector<lab::Lab>& labs = course_.labs;
-  const auto open = [&](const lab::Lab& lab) { return !of(lab).passed(); };
-  const auto in_hand = std::find_if(labs.begin(), labs.end(), [&](const lab::Lab& lab) { return lab.id == current_; });
-  auto next = std::find_if(in_hand, labs.end(), open);
-  if (next == labs.end()) next = std::find_if(labs.begin(), labs.end(), open);
+  const auto unfinished = [&](const lab::Lab& lab) { return !of(lab).passed(); };
+  const auto chosen = std::find_if(labs.begin(), labs.end(), [&](const lab::Lab& lab) { return lab.id == current_; });
+  auto next = std::find_if(chosen, labs.end(), unfinished);
+  if (next == labs.end()) next = std::find_if(labs.begin(), labs.end(), unfinished);
   return next == labs.end() ? nullptr : &*next;
 }
 
@@ -92,4 +100,4 @@ void ProgressStore::save() const {
   write_file(file_, nlohmann::json{{"format", kProgressFormat}, {"current", current_}, {"labs", labs_}}.dump(2) + "\n");
 }
 
-}  // namespace cudalab::cli
+}  // namespace cudalab::workspace

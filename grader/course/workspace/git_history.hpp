@@ -1,0 +1,40 @@
+#pragma once
+
+#include <ctime>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+/// Questions to git about a folder. Where git is not installed, or the folder is in no repository, the answers are
+/// empty.
+namespace cudalab::workspace {
+
+struct Person {
+  std::string name, email;
+
+  /// People often use two addresses, or two spellings of their name, so one match is enough.
+  bool may_be(const Person& other) const {
+    return (!name.empty() && name == other.name) || (!email.empty() && email == other.email);
+  }
+};
+
+struct Commit {
+  std::string hash;
+  Person author;
+  std::time_t time = 0;
+};
+
+/// The commits that changed any of `files`, oldest first, without merges.
+std::vector<Commit> commits_changing(const std::filesystem::path& folder, const std::vector<std::string>& files);
+
+std::optional<std::string> text_at(const Commit& commit, const std::filesystem::path& folder, const std::string& file);
+
+/// The files below `folder` that are in the newest commit, relative to `folder`.
+std::set<std::filesystem::path> committed_files(const std::filesystem::path& folder);
+
+/// Who works in this copy of the repository: the user in git's settings, and the author of the last commit made here.
+std::vector<Person> local_users(const std::filesystem::path& folder);
+
+}  // namespace cudalab::workspace

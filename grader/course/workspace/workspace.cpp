@@ -1,0 +1,69 @@
+#include "grader/course/workspace/workspace.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "framework/compile/toolkit.hpp"
+#include "framework/support/error.hpp"
+#include "grader/course/workspace/progress.hpp"
+#include "grader/course/workspace/stubs.hpp"
+
+namespace cudalab::workspace {
+namespace {
+
+void link_toolkit(const lab::Course& course) {
+  const std::filesystem::path link = course.folder / ".cudalab/toolkit";
+  std::error_code ignored;
+  if (std::filesystem::exists(link, ignored)) return;
+  std::filesystem::create_directories(link.parent_path(), ignored);
+  std::filesystem::remove(link, ignored);
+  std::filesystem::create_directory_symlink(compile::toolkit().headers, link, ignored);
+}
+
+}  // namespace
+
+lab::Course open_workspace() {
+  lab::Course course = lab::load_course();
+  try {
+    keep_first_seen_stubs(course);
+    link_toolkit(course);
+  } catch (const Error&) {
+    // Most commands work without either. One that needs to write, or needs the toolkit, reports the cause itself.
+  }
+  return course;
+}
+
+std::string shown_path(const lab::Lab& lab, const std::string& file) { return (lab.folder / file).lexically_normal(); }
+
+GradingRecord::GradingRecord(const lab::Course& course, const std::vector<lab::Submission>& submissions)
+    : course_(course) {
+  for (const lab::Submission& submission : submissions) digests_[submission.lab->id] = digest_of_work(*submission.lab);
+}
+
+void GradingRecord::store(const Result& result) const {
+  ProgressStore progress(course_);
+  for (const LabResult& lab : result.labs) progress.record(lab, digests_.at(lab.id));
+  if (result.labs.size() == 1) progress.work_on(course_.lab(result.labs.front().id));
+  progress.save();
+}
+
+SaveDetector::SaveDetector(const lab::Course& course) {
+  for (const lab::Lab& lab : course.labs) {
+    const std::string digest = digest_of_work(lab);
+    labs_.push_back({.lab = &lab, .at_last_poll = digest, .when_graded = digest});
+  }
+}
+
+const lab::Lab* SaveDetector::poll() {
+  for (Digests& digests : labs_) {
+    const std::string before = std::exchange(digests.at_last_poll, digest_of_work(*digests.lab));
+    if (before == digests.at_last_poll && before != digests.when_graded) return digests.lab;
+  }
+  return nullptr;
+}
+
+void SaveDetector::note_graded(const lab::Lab& lab) {
+  std::ranges::find(labs_, &lab, &Digests::lab)->when_graded = digest_of_work(lab);
+}
+
+}  // namespace cudalab::workspace

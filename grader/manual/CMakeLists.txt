@@ -1,0 +1,1 @@
+cudalab_library(manual USES cudalab_support cudalab_trace)
