@@ -30,7 +30,7 @@ struct Operator {
 double truth(bool holds) { return holds ? 1 : 0; }
 double shifted(double value, double bits) { return value * std::exp2(std::floor(bits)); }
 
-// Each symbol stands before any that is its prefix.
+// A symbol comes before any shorter symbol that it starts with, because the first match is taken.
 constexpr std::array<Operator, 13> kOperators{{
     {"<<", 5, shifted},
     {">>", 5, [](double a, double b) { return std::floor(shifted(a, -b)); }},
@@ -74,11 +74,13 @@ struct Expression::Term {
 
   Kind kind = Kind::number;
   double number = 0;
-  std::string name;  ///< Or the symbol of `apply`.
+  std::string name;  ///< Of a variable, or the symbol or name of `apply`.
   Arithmetic apply = nullptr;
   std::vector<Term> operands;
 };
 
+/// A recursive-descent parser, with precedence climbing for the binary operators. `&&`, `||` and `!` become choices
+/// like `?:`, so that the side that is not needed is never evaluated.
 class Expression::Parser {
  public:
   Parser(Expression& expression, const std::vector<std::string>& names)
@@ -132,7 +134,8 @@ class Expression::Parser {
   }
 
   Term unary() {
-    if (++depth_ > kDeepestNesting) expression_.fail(fmt::format("it nests more than {} deep", kDeepestNesting));
+    if (++depth_ > kDeepestNesting)
+      expression_.fail(fmt::format("it has more than {} levels of nesting, which is the limit", kDeepestNesting));
     Term term;
     if (take("-")) {
       term = joined(
@@ -189,7 +192,8 @@ class Expression::Parser {
       do {
         term.operands.push_back(conditional());
       } while (take(","));
-      if (rest_.empty()) expression_.fail("`)` is missing; between { } or [ ], quote a value that holds a comma");
+      if (rest_.empty())
+        expression_.fail("`)` is missing; between { } or [ ], put quotes around a value that contains a comma");
       expect(")");
       if (term.operands.size() != function.arguments) {
         expression_.fail(fmt::format("`{}` takes {}", name, counted(function.arguments, "argument")));
@@ -230,12 +234,12 @@ class Expression::Parser {
 
   [[noreturn]] void fail_expecting(std::string_view wanted) const {
     expression_.fail(rest_.empty() ? fmt::format("{} is missing at the end", wanted)
-                                   : fmt::format("{} should stand before `{}`", wanted, rest_));
+                                   : fmt::format("{} is expected before `{}`", wanted, rest_));
   }
 
   [[noreturn]] void fail_unknown(std::string_view what, const std::string& name,
                                  const std::vector<std::string>& known) const {
-    std::string advice = known.empty() ? "only numbers can stand here" : "there are " + listed(known);
+    std::string advice = known.empty() ? "only numbers can be used here" : "you can use " + listed(known);
     if (const auto nearest = nearest_word(name, known)) advice = fmt::format("did you mean `{}`?", *nearest);
     expression_.fail(fmt::format("unknown {} `{}`; {}", what, name, advice));
   }
@@ -246,11 +250,11 @@ class Expression::Parser {
   int depth_ = 0;
 };
 
-Expression::Expression(std::string text, const std::vector<std::string>& names, std::string place)
-    : text_(std::move(text)), place_(std::move(place)) {
+Expression::Expression(std::string text, const std::vector<std::string>& names, std::string location)
+    : text_(std::move(text)), location_(std::move(location)) {
   if (text_.size() > kLongestText) {
     text_ = text_.substr(0, 20) + "...";
-    fail(fmt::format("it is longer than {} characters", kLongestText));
+    fail(fmt::format("it is longer than the limit of {} characters", kLongestText));
   }
   root_ = std::make_shared<Term>(Parser(*this, names).whole());
 }
@@ -270,11 +274,11 @@ double Expression::evaluate(const Term& term, const Variables& variables) const 
   const double second = is_binary ? evaluate(term.operands[1], variables) : 0;
   const double result = term.apply(first, second);
   if (std::isfinite(result)) return result;
-  fail(is_binary && second == 0 ? "division by zero" : fmt::format("`{}` gives no finite number", term.name));
+  fail(is_binary && second == 0 ? "division by zero" : fmt::format("`{}` does not give a finite number", term.name));
 }
 
 void Expression::fail(const std::string& cause) const {
-  throw Error(fmt::format("{}{}in `{}`: {}", place_, place_.empty() ? "" : ": ", text_, cause));
+  throw Error(fmt::format("{}{}in `{}`: {}", location_, location_.empty() ? "" : ": ", text_, cause));
 }
 
 }  // namespace cudalab::expression

@@ -14,8 +14,8 @@ using Variables = std::map<std::string, double, std::less<>>;
 /// never truncates. A comparison gives 1 or 0.
 class Expression {
  public:
-  /// Throws Error for bad syntax, or a name that is not among `names`. Messages start with `place`, if there is one.
-  Expression(std::string text, const std::vector<std::string>& names, std::string place = {});
+  /// Throws Error for bad syntax, or a name that is not among `names`. Messages start with `location`, if there is one.
+  Expression(std::string text, const std::vector<std::string>& names, std::string location = {});
 
   /// Throws Error for a division by zero, or any other result that is not finite.
   double evaluate(const Variables& variables) const;
@@ -30,7 +30,7 @@ class Expression {
 
   double evaluate(const Term& term, const Variables& variables) const;
 
-  std::string text_, place_;
+  std::string text_, location_;
   std::vector<std::string> names_;
   std::shared_ptr<const Term> root_;
 };

@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "framework/support/error.hpp"
-#include "grader/grading/comparison.hpp"
 #include "grader/grading/finding_levels.hpp"
+#include "grader/grading/output/comparison.hpp"
 #include "grader/grading/verdict.hpp"
 #include "grader/lab/glue.hpp"
 #include "grader/lab/includes.hpp"
 #include "grader/lab/stub.hpp"
+#include "grader/result/timing.hpp"
 
 namespace cudalab::grading {
 namespace {
@@ -93,6 +94,18 @@ void refuse_impossible_case(const lab::Lab& lab, const lab::LabCode& code, const
   if (!data.spec->hidden) message += ": " + (cause != nullptr ? cause->message : wrong->message);
   if (limit != outcome.trace.findings.end()) message += "\nmake the case smaller, or raise the limit under `limits`";
   throw Error(message);
+}
+
+void refuse_missing_model_time(const lab::Lab& lab, const std::optional<ModelRun>& model) {
+  if (!model) {
+    throw Error(fmt::format(
+        "this lab gives points for speed, so it needs a model answer in {} that runs, or a run for this device in {}",
+        lab.solutions_folder.string(), lab.model_run_file().string()));
+  }
+  if (timing_of(model->trace).kernels_ms <= 0) {
+    throw Error(fmt::format("this lab gives points for speed, but its model answer runs no kernel on the case `{}`",
+                            lab.timed_case));
+  }
 }
 
 void refuse_lax_tolerance(const lab::Lab& lab, const std::vector<lab::CaseData>& cases) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "grader/grading/machine.hpp"
+#include "grader/grading/model_answer.hpp"
 #include "grader/lab/code/lab_code.hpp"
 
 /// Mistakes of the course that would otherwise give a student a zero. Each function throws Error when it finds one, so
@@ -21,6 +22,9 @@ bool may_be_the_courses_failure(const lab::Lab& lab, const backends::RunOutcome&
 /// Refuses a case that the model answer cannot run either. Does nothing in a course with no model answer.
 void refuse_impossible_case(const lab::Lab& lab, const lab::LabCode& code, const lab::CaseData& data,
                             const Machine& machine, compile::Target target);
+
+/// For a lab that gives points for speed: refuses one that has no time of the model answer to compare with.
+void refuse_missing_model_time(const lab::Lab& lab, const std::optional<ModelRun>& model);
 
 /// Refuses a tolerance so wide that an output of zeros would pass on all `cases`.
 void refuse_lax_tolerance(const lab::Lab& lab, const std::vector<lab::CaseData>& cases);

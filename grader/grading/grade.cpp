@@ -35,12 +35,12 @@ LabResult grade_or_explain(const lab::Submission& submission, const Machine& mac
     return ungraded(lab, LabStatus::error, problem.what());
   } catch (const std::exception& defect) {
     return ungraded(lab, LabStatus::error,
-                    fmt::format("internal error, a defect in cudalab and not in this answer: {}", defect.what()));
+                    fmt::format("internal error (this is a bug in cudalab, not in the answer): {}", defect.what()));
   }
 }
 
-std::vector<const lab::Submission*> having_the_case(const std::vector<lab::Submission>& submissions,
-                                                    const Machine& machine) {
+std::vector<const lab::Submission*> submissions_with_the_case(const std::vector<lab::Submission>& submissions,
+                                                              const Machine& machine) {
   const std::string& name = machine.options().only_case;
   std::vector<const lab::Submission*> chosen;
   std::vector<std::string> others;
@@ -64,15 +64,15 @@ std::vector<const lab::Submission*> having_the_case(const std::vector<lab::Submi
 
 Result grade(const std::vector<lab::Submission>& submissions, const Options& options) {
   const Machine machine(options);
-  const std::vector<const lab::Submission*> chosen = having_the_case(submissions, machine);
+  const std::vector<const lab::Submission*> chosen = submissions_with_the_case(submissions, machine);
   Result result{options.seed, std::vector<LabResult>(chosen.size())};
-  std::mutex telling;
+  std::mutex callback_mutex;
   parallel_for(chosen.size(), [&](std::size_t i) {
     result.labs[i] = grade_or_explain(*chosen[i], machine, [&](const std::string& step) {
-      const std::lock_guard held(telling);
+      const std::lock_guard lock(callback_mutex);
       if (options.on_progress) options.on_progress({chosen[i]->lab->id, step});
     });
-    const std::lock_guard held(telling);
+    const std::lock_guard lock(callback_mutex);
     if (options.on_result) options.on_result(result.labs[i]);
   });
   return result;

@@ -73,8 +73,11 @@ class LabGrader {
   LabResult grade() {
     on_step_("compiling");
     side_by_side({[&] { build_ = machine_.build(submission_, Target::emulator); }, [&] { prepare_cases(); },
-                  [&] { find_model_time(); }});
+                  [&] {
+                    if (timed_ != nullptr) model_ = find_model_run(lab_, *timed_, machine_);
+                  }});
     if (!build_.succeeded) refuse_broken_course_files(submission_, build_, machine_);
+    if (scores_speed() && timed_ != nullptr && timed_->name == lab_.timed_case) refuse_missing_model_time(lab_, model_);
     const std::optional<std::string> misdeclared = lab::declaration_mistake(lab_, build_);
     if (misdeclared || !build_.succeeded) return uncompiled_result(misdeclared);
     run_cases();
@@ -122,21 +125,6 @@ class LabGrader {
                      [](const lab::CaseData& a, const lab::CaseData& b) { return a.bytes() < b.bytes(); });
     if (options_.only_case.empty() && lab_.compare_hook.empty()) refuse_lax_tolerance(lab_, cases_);
     if (options_.for_author) refuse_untested_checks(lab_, cases_);
-  }
-
-  void find_model_time() {
-    if (timed_ == nullptr) return;
-    model_ = find_model_run(lab_, *timed_, machine_);
-    if (!scores_speed() || timed_->name != lab_.timed_case) return;
-    if (!model_) {
-      throw Error(fmt::format(
-          "this lab gives points for speed, so it needs a model answer in {} that runs, or a run for this device in {}",
-          lab_.solutions_folder.string(), lab_.model_run_file().string()));
-    }
-    if (timing_of(model_->trace).kernels_ms <= 0) {
-      throw Error(fmt::format("this lab gives points for speed, but its model answer runs no kernel on the case `{}`",
-                              timed_->name));
-    }
   }
 
   EmulatedRun run_case(const lab::CaseData& data) const {
@@ -196,7 +184,22 @@ class LabGrader {
     if (!lab_.signature) judge_use_of_kernel_results(lab_, *code_, build_, machine_, program_runs);
     for (EmulatedRun& run : runs) verdicts_.push_back(std::move(run.verdict));
     excuse_unused_streams(lab_, verdicts_);
+    show_related_inputs();
     cases_.clear();
+  }
+
+  /// Only for the case that the report explains: the smallest visible one that fails, and one with no race if possible.
+  void show_related_inputs() {
+    for (const bool with_race : {false, true}) {
+      for (std::size_t i = 0; i < verdicts_.size(); ++i) {
+        Judgement& output = verdicts_[i].judgements.front();
+        const bool is_visible = !verdicts_[i].spec->hidden || options_.for_author;
+        if (output.state != Judgement::State::fails || !is_visible || verdicts_[i].output_depends_on_race != with_race)
+          continue;
+        output.breach.message = with_related_inputs(output.breach.message, output.shown, *code_, cases_[i]);
+        return;
+      }
+    }
   }
 
   /// A stored run of the model answer may have had another seed. Then the answer runs once more, with that seed.

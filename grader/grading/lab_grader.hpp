@@ -9,7 +9,8 @@ namespace cudalab::grading {
 
 using StepListener = std::function<void(const std::string& step)>;
 
-/// Grades files that were found, for a lab with no fault. Throws for a faulty lab or a failure of ours.
+/// Grades a submission whose files were found, for a lab whose lab.yaml could be read. Throws Error for a mistake of
+/// the course.
 LabResult grade_submission(const lab::Submission& submission, const Machine& machine, const StepListener& on_step);
 
 }  // namespace cudalab::grading

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kTimelineSchema = 1;
 
-/// The stored names of an enumeration, which outlast its order.
+/// The names under which an enumeration is stored, so that old files still open when its enumerators change.
 template <class Enum>
 struct StoredNames {
   std::vector<std::pair<Enum, std::string>> names;
@@ -129,7 +129,8 @@ Timeline parse_timeline(const std::string& json, const std::string& file) {
   const TimelineNames names;
   try {
     const nlohmann::json stored = nlohmann::json::parse(json);
-    if (stored.at("schema") != kTimelineSchema) throw std::invalid_argument("it is of another version");
+    if (stored.at("schema") != kTimelineSchema)
+      throw std::invalid_argument("it was written by another version of cudalab");
     Timeline timeline{stored.at("case"), {.device = stored.at("device"), .duration_us = stored.at("duration_us")}};
     timeline.seed = stored.value("seed", timeline.seed);
     Trace& trace = timeline.trace;

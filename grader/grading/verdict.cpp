@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "grader/grading/finding_levels.hpp"
-#include "grader/grading/wrong_output.hpp"
 #include "grader/lab/includes.hpp"
 
 namespace cudalab::grading {
@@ -57,20 +56,24 @@ class RunJudge {
 
   bool returned() const { return outcome_.ending == backends::Ending::returned; }
 
-  std::optional<rules::Breach> output_breach() const {
+  Judgement output_judgement() const {
+    if (auto breach = ending_breach()) return judgement_of(breach);
+    if (auto changed = changed_input(data_, outcome_)) return judgement_of(rules::Breach{*changed});
+    if (!lab_.compare_hook.empty()) return judgement_of(hook_breach(lab_.compare_hook));
+    std::optional<WrongOutput> wrong = wrong_output(lab_, data_, outcome_);
+    if (!wrong) return {.state = Judgement::State::holds};
+    return {.state = Judgement::State::fails, .breach = {std::move(wrong->message)}, .shown = std::move(wrong->shown)};
+  }
+
+  std::optional<rules::Breach> ending_breach() const {
     if (!returned()) {
       const auto cause = is_measured() ? findings_breach() : std::nullopt;
       return rules::Breach{cause ? cause->message
                                  : fmt::format("there is no output, because `{}` did not return", subject_)};
     }
-    if (!lab_.signature && outcome_.exit_code != 0) {
-      return rules::Breach{
-          fmt::format("the program ended with exit status {}, but it must end with 0", outcome_.exit_code)};
-    }
-    std::optional<std::string> wrong = changed_input(data_, outcome_);
-    if (!wrong && !lab_.compare_hook.empty()) return hook_breach(lab_.compare_hook);
-    if (!wrong) wrong = wrong_output(lab_, data_, outcome_);
-    return wrong ? std::optional(rules::Breach{*wrong}) : std::nullopt;
+    if (lab_.signature || outcome_.exit_code == 0) return std::nullopt;
+    return rules::Breach{
+        fmt::format("the program ended with exit status {}, but it must end with 0", outcome_.exit_code)};
   }
 
   std::optional<rules::Breach> findings_breach() const {
@@ -132,7 +135,8 @@ bool CaseVerdict::fails() const {
 
 std::optional<rules::Breach> judge_output(const lab::Lab& lab, const lab::LabCode& code, const lab::CaseData& data,
                                           const backends::RunOutcome& outcome) {
-  return RunJudge(lab, code, data, outcome).output_breach();
+  const Judgement judgement = RunJudge(lab, code, data, outcome).output_judgement();
+  return judgement.state == Judgement::State::fails ? std::optional(judgement.breach) : std::nullopt;
 }
 
 CaseVerdict judge_run(const lab::Lab& lab, const lab::LabCode& code, const compile::Build& build,
@@ -158,7 +162,7 @@ CaseVerdict judge_run(const lab::Lab& lab, const lab::LabCode& code, const compi
   for (std::size_t index = 0; index < lab.checks.size(); ++index) {
     const lab::CheckSpec& check = lab.checks[index];
     Judgement& judgement = verdict.judgements[index];
-    if (check.kind == Kind::output) judgement = judgement_of(judge.output_breach());
+    if (check.kind == Kind::output) judgement = judge.output_judgement();
     if (judge.is_measured() || (check.when && check.when->evaluate(data.variables) == 0)) continue;
     if (check.kind == Kind::findings) judgement = judgement_of(judge.findings_breach());
     if (check.kind == Kind::rules) {

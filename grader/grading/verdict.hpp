@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "framework/backends/run.hpp"
+#include "grader/grading/output/wrong_output.hpp"
 #include "grader/lab/code/lab_code.hpp"
 
 namespace cudalab::grading {
@@ -21,6 +22,7 @@ struct Judgement {
 
   State state = State::not_applicable;
   rules::Breach breach;
+  ShownElements shown;  ///< Of the check `output`.
 };
 
 /// All that is kept of one case's run.

@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::uint64_t kLargestArrayBytes = 4ULL << 30;
 
-/// A signalling NaN, since arithmetic on one changes its bits: `+=` on an output does not look like no write at all.
+/// For floating point it is a signalling NaN. Arithmetic changes the bits of one, so an output that was only added to
+/// can be told from an output that was never written.
 template <class T>
 T poison() {
   if constexpr (std::numeric_limits<T>::is_integer) return static_cast<T>(0xA5A5A5A5A5A5A5A5);
@@ -72,17 +73,17 @@ class CaseMaker {
 
   void set_variable(const std::string& name, double value) {
     if (!can_hold(type_of(name), value)) {
-      fail(fmt::format("`{}` cannot be {}, as its type is {}", name, value, name_of(type_of(name))));
+      fail(fmt::format("`{}` cannot be {}, because its type is {}", name, value, name_of(type_of(name))));
     }
     variables_[name] = value;
   }
 
   void accept_elements(const ArraySpec& array, Bytes elements) {
     const std::string& size = array.size.front().text();
-    const bool is_open = std::count(lab_.variables.begin(), lab_.variables.end(), size) > 0 &&
-                         !spec_.variables.contains(size) && !variables_.contains(size);
+    const bool has_no_value = std::count(lab_.variables.begin(), lab_.variables.end(), size) > 0 &&
+                              !spec_.variables.contains(size) && !variables_.contains(size);
     const std::size_t count = elements.size() / size_of(array.element);
-    if (array.size.size() == 1 && is_open) set_variable(size, static_cast<double>(count));
+    if (array.size.size() == 1 && has_no_value) set_variable(size, static_cast<double>(count));
     given_[array.name] = std::move(elements);
   }
 
@@ -128,7 +129,7 @@ class CaseMaker {
     refuse(on_host, limits_.host_memory_bytes, "host");
   }
 
-  /// Gives a value to each variable that can have one by now.
+  /// Gives a value to each variable whose expression uses only variables that have values.
   void settle_variables() {
     for (bool progress = true; progress;) {
       progress = false;
@@ -145,7 +146,8 @@ class CaseMaker {
     inputs_hook(test);
     for (const auto& [name, generator] : spec_.variables) {
       if (generator.kind != Generator::Kind::hook) continue;
-      if (!test.variables.contains(name)) fail(fmt::format("`{}` gave `{}` no value", lab_.inputs_hook, name));
+      if (!test.variables.contains(name))
+        fail(fmt::format("the hook `{}` gave the variable `{}` no value", lab_.inputs_hook, name));
       set_variable(name, test.variables[name]);
     }
     for (const ArraySpec& array : lab_.arrays) {
@@ -167,7 +169,8 @@ class CaseMaker {
     }
     if (tolerance.relative) {
       margin.relative = tolerance.relative->evaluate(variables_);
-      if (margin.relative < 0 || margin.relative >= 1) tolerance.relative->fail("`relative` is from 0 to below 1");
+      if (margin.relative < 0 || margin.relative >= 1)
+        tolerance.relative->fail("`relative` must be at least 0 and less than 1");
     }
     return margin;
   }
@@ -179,7 +182,8 @@ class CaseMaker {
     array.pitch = array.columns * element;
     if (spec.pitch) {
       array.pitch = evaluate_count(*spec.pitch, variables_, array.pitch, kLargestArrayBytes);
-      if (array.pitch % element != 0) spec.pitch->fail(fmt::format("a pitch is a multiple of {} bytes here", element));
+      if (array.pitch % element != 0)
+        spec.pitch->fail(fmt::format("the pitch must be a multiple of {} bytes, the size of an element", element));
     }
     if (spec.size.size() == 2) {
       array.rows =
@@ -230,6 +234,15 @@ class CaseMaker {
 
 }  // namespace
 
+std::string ArrayData::element_name(std::size_t index) const {
+  if (spec->size.size() == 1) return fmt::format("{}[{}]", spec->name, index);
+  return fmt::format("{}[{}][{}]", spec->name, index / columns, index % columns);
+}
+
+std::string ArrayData::element_text(const Bytes& bytes, std::size_t index) const {
+  return show_element(spec->element, &bytes[offset(index)]);
+}
+
 std::size_t CaseData::bytes() const {
   std::size_t total = spec->input.size() + expected_printed.size();
   for (const ArrayData& array : arrays) total += array.before.size();
@@ -257,9 +270,12 @@ void keep_poison_wrong(ArrayData& array) {
 std::uint64_t evaluate_count(const expression::Expression& expression, const expression::Variables& variables,
                              std::uint64_t least, std::uint64_t most) {
   const double value = expression.evaluate(variables);
-  if (value != std::floor(value)) expression.fail(fmt::format("{} is not whole; use ceil_div or floor", value));
-  if (value < static_cast<double>(least)) expression.fail(fmt::format("{} is less than {}", value, least));
-  if (value > static_cast<double>(most)) expression.fail(fmt::format("{} is more than {}, the limit", value, most));
+  if (value != std::floor(value))
+    expression.fail(fmt::format("{} is not a whole number; use ceil_div or floor", value));
+  if (value < static_cast<double>(least))
+    expression.fail(fmt::format("the value is {}, but it must be at least {}", value, least));
+  if (value > static_cast<double>(most))
+    expression.fail(fmt::format("the value is {}, but the limit is {}", value, most));
   return static_cast<std::uint64_t>(value);
 }
 

@@ -8,7 +8,7 @@
 
 namespace cudalab::lab {
 
-/// A Tolerance with its numbers worked out.
+/// A Tolerance whose expressions have been evaluated for one case.
 struct Margin {
   double absolute = 0, relative = 0;
 
@@ -29,13 +29,17 @@ struct ArrayData {
   Bytes expected;  ///< Of an output, once the reference has run.
 
   std::size_t count() const { return rows * columns; }
-  /// Where the element of that row-major index lies.
+  /// The byte offset of the element with this row-major index.
   std::size_t offset(std::size_t index) const {
     return index / columns * pitch + index % columns * size_of(spec->element);
   }
+  /// "c[3]", or "table[1][2]".
+  std::string element_name(std::size_t index) const;
+  /// The element's value in `bytes`, which are laid out like this array.
+  std::string element_text(const Bytes& bytes, std::size_t index) const;
 };
 
-/// A case with its numbers drawn.
+/// A case with its variables and inputs, for one seed.
 struct CaseData {
   const CaseSpec* spec = nullptr;
   hooks::Random hook_random;
@@ -49,7 +53,7 @@ struct CaseData {
   std::string expected_printed;
   std::optional<double> reference_ms;
 
-  /// What makes one case smaller than another.
+  /// The size by which cases are sorted, so that a failure is explained on the smallest one.
   std::size_t bytes() const;
 };
 
@@ -61,10 +65,10 @@ using InputsHook = std::function<void(hooks::Case&)>;
 CaseData make_case(const Lab& lab, const CaseSpec& spec, std::uint64_t seed, const Limits& limits,
                    const InputsHook& inputs_hook);
 
-/// Changes each element of an `out` array whose poison happens to be right, so that none passes unwritten.
+/// Replaces the poison wherever it equals the expected value by chance, so that no unwritten element can pass.
 void keep_poison_wrong(ArrayData& array);
 
-/// A whole number from `least` to `most`; else Error is thrown at the expression.
+/// Evaluates a whole number from `least` to `most`. For any other value it throws Error with the expression's line.
 std::uint64_t evaluate_count(const expression::Expression& expression, const expression::Variables& variables,
                              std::uint64_t least, std::uint64_t most);
 

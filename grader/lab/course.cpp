@@ -14,7 +14,7 @@ namespace cudalab::lab {
 namespace fs = std::filesystem;
 namespace {
 
-/// A misnamed definition (lab.yml, Lab.yaml.txt) makes a faulty lab, rather than none.
+/// A folder with a misnamed file (lab.yml, Lab.yaml.txt) counts too, so that the mistake is reported.
 bool is_lab_folder(const fs::path& folder) {
   std::error_code absent;
   const fs::directory_iterator files(folder, absent);
@@ -80,7 +80,7 @@ fs::path find_course_folder() {
 Course load_course(const fs::path& folder) {
   Course course{folder};
   for (const fs::path& lab_folder : lab_folders(folder)) course.labs.push_back(load_lab(lab_folder));
-  if (course.labs.empty()) throw Error(fmt::format("{} holds no labs/ID/lab.yaml", folder.string()));
+  if (course.labs.empty()) throw Error(fmt::format("{} contains no labs/ID/lab.yaml", folder.string()));
   std::sort(course.labs.begin(), course.labs.end(),
             [](const Lab& a, const Lab& b) { return std::tie(a.order, a.id) < std::tie(b.order, b.id); });
   return course;

@@ -14,11 +14,10 @@
 namespace cudalab::lab {
 namespace {
 
-using Source = Generator::Kind;
-
-double held_value(const expression::Expression& expression, ElementType type, const expression::Variables& variables) {
+double checked_value(const expression::Expression& expression, ElementType type,
+                     const expression::Variables& variables) {
   const double value = expression.evaluate(variables);
-  if (!can_hold(type, value)) expression.fail(fmt::format("{} is no value of the type {}", value, name_of(type)));
+  if (!can_hold(type, value)) expression.fail(fmt::format("{} does not fit into the type {}", value, name_of(type)));
   return value;
 }
 
@@ -33,19 +32,20 @@ struct Interval {
 };
 
 Interval interval_of(const Generator& generator, ElementType type, const expression::Variables& variables) {
-  const bool whole = generator.kind == Source::integers || !is_floating(type);
+  const bool whole = generator.kind == Generator::Kind::integers || !is_floating(type);
   for (const expression::Expression& end : generator.operands) {
-    if (whole) held_value(end, ElementType::i64, variables);
+    if (whole) checked_value(end, ElementType::i64, variables);
   }
-  const Interval interval{held_value(generator.operands[0], type, variables),
-                          held_value(generator.operands[1], type, variables), whole};
+  const Interval interval{checked_value(generator.operands[0], type, variables),
+                          checked_value(generator.operands[1], type, variables), whole};
   if (interval.low > interval.high) {
     throw Error(fmt::format("{}: the range from {} to {} is empty", generator.location, interval.low, interval.high));
   }
   return interval;
 }
 
-/// A sum of twelve draws needs no function of the maths library, whose last bits differ between machines.
+/// The Irwin-Hall approximation: a sum of twelve uniform numbers. It needs no function of the maths library, whose
+/// last bits differ between machines.
 double draw_normal(hooks::Random& random) {
   double sum = -6;
   for (int draw = 0; draw < 12; ++draw) sum += random.real(0, 1);
@@ -86,10 +86,10 @@ void fill_formula(std::vector<T>& elements, const expression::Expression& formul
     if (const auto found = variables.find(name); found != variables.end()) used.insert(*found);
   }
   if (used.size() == formula.names().size()) {
-    std::fill(elements.begin(), elements.end(), static_cast<T>(held_value(formula, type, used)));
+    std::fill(elements.begin(), elements.end(), static_cast<T>(checked_value(formula, type, used)));
     return;
   }
-  // A lab's own variable keeps its meaning, even under one of these names.
+  // If the lab has a variable called `i`, `row` or `column`, the name means that variable.
   double unused = 0;
   const auto slot = [&](const char* name) { return variables.contains(name) ? &unused : &used[name]; };
   double *index = slot("i"), *row = slot("row"), *column = slot("column");
@@ -98,7 +98,7 @@ void fill_formula(std::vector<T>& elements, const expression::Expression& formul
     *index = static_cast<double>(i);
     *row = static_cast<double>(whole_rows);
     *column = static_cast<double>(i % columns);
-    elements[i] = static_cast<T>(held_value(formula, type, used));
+    elements[i] = static_cast<T>(checked_value(formula, type, used));
   }
 }
 
@@ -134,7 +134,7 @@ Bytes elements_of_text(const std::filesystem::path& file, ElementType type) {
     for (std::string word; words >> word;) {
       elements.resize(elements.size() + size_of(type));
       if (parse_element(word, type, &elements[elements.size() - size_of(type)])) continue;
-      throw Error(fmt::format("{}:{}: `{}` is no value of the type {}; part numbers with spaces or commas",
+      throw Error(fmt::format("{}:{}: `{}` is not a value of the type {}; separate numbers with spaces or commas",
                               file.string(), number, word.substr(0, 40), name_of(type)));
     }
   }
@@ -158,7 +158,7 @@ hooks::Random random_for(std::uint64_t seed, const std::vector<std::string>& nam
 
 double generate_value(const Generator& generator, ElementType type, const expression::Variables& variables,
                       hooks::Random random) {
-  if (generator.kind == Source::formula) return held_value(generator.operands[0], type, variables);
+  if (generator.kind == Generator::Kind::formula) return checked_value(generator.operands[0], type, variables);
   return interval_of(generator, type, variables).draw(random);
 }
 
@@ -167,32 +167,32 @@ Bytes generate_elements(const Generator& generator, ElementType type, std::size_
   return with_type(type, [&](auto zero) {
     using T = decltype(zero);
     std::vector<T> elements(rows * columns);
-    if (generator.kind == Source::formula) {
+    if (generator.kind == Generator::Kind::formula) {
       fill_formula(elements, generator.operands[0], type, columns, variables);
-    } else if (generator.kind == Source::normal) {
+    } else if (generator.kind == Generator::Kind::normal) {
       fill_normal(elements, generator, type, variables, random);
-    } else if (generator.kind == Source::permutation) {
+    } else if (generator.kind == Generator::Kind::permutation) {
       fill_permutation(elements, generator, type, random);
     } else {
       const Interval interval = interval_of(generator, type, variables);
       for (T& element : elements) element = static_cast<T>(interval.draw(random));
-      if (generator.kind == Source::sorted) std::sort(elements.begin(), elements.end());
+      if (generator.kind == Generator::Kind::sorted) std::sort(elements.begin(), elements.end());
     }
     return bytes_at(elements.data(), elements.size() * sizeof(T));
   });
 }
 
 Bytes listed_elements(const Generator& generator, ElementType type) {
-  if (generator.kind == Source::text_file) return elements_of_text(generator.file, type);
-  if (generator.kind == Source::binary_file) {
+  if (generator.kind == Generator::Kind::text_file) return elements_of_text(generator.file, type);
+  if (generator.kind == Generator::Kind::binary_file) {
     const std::string bytes = read_file(generator.file);
     if (bytes.size() % size_of(type) == 0) return bytes_at(bytes.data(), bytes.size());
-    throw Error(fmt::format("{}: the {} bytes of {} are no whole number of {} elements", generator.location,
+    throw Error(fmt::format("{}: the {} bytes of {} are not a whole number of {} elements", generator.location,
                             bytes.size(), generator.file.string(), name_of(type)));
   }
   Bytes elements(generator.operands.size() * size_of(type));
   for (std::size_t i = 0; i < generator.operands.size(); ++i) {
-    store_number(type, &elements[i * size_of(type)], held_value(generator.operands[i], type, {}));
+    store_number(type, &elements[i * size_of(type)], checked_value(generator.operands[i], type, {}));
   }
   return elements;
 }

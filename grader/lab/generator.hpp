@@ -6,10 +6,10 @@
 
 namespace cudalab::lab {
 
-/// A stream of numbers of its own for each seed and list of names, so that adding a case changes no other.
+/// A separate random sequence for each seed and list of names, so that adding a case changes no other case.
 hooks::Random random_for(std::uint64_t seed, const std::vector<std::string>& names);
 
-/// A variable's value. A draw is whole unless `type` is floating.
+/// A variable's value. A random value is a whole number unless `type` is floating point.
 double generate_value(const Generator& generator, ElementType type, const expression::Variables& variables,
                       hooks::Random random);
 

@@ -27,7 +27,7 @@ std::string argument_values(const Signature& signature) {
   std::string text;
   for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
     const Parameter& parameter = signature.parameters[i];
-    const std::string pointer = parameter.kind == Parameter::Kind::hook ? "void (**)()" : parameter.type + "*";
+    const std::string pointer = parameter.kind == Parameter::Kind::function ? "void (**)()" : parameter.type + "*";
     text += fmt::format("{}*static_cast<{}>(cudalab_arguments[{}])", i == 0 ? "" : ", ", pointer, i);
   }
   return text;
@@ -49,8 +49,9 @@ std::string glue_calling(const Signature& signature, const std::string& function
   return declaration_of(signature, function, linkage) + entry_with(call);
 }
 
-/// The launch's seven numbers follow the kernel's arguments, so one build serves every case. A kernel of other
-/// parameters is only an overload of the one declared here, which is then left undefined.
+/// The sizes of the grid, the block and the shared memory follow the kernel's arguments, so one build serves every
+/// case. If the student's kernel has other parameters, it is an overload of the one declared here. That one is then
+/// undefined, which the linker reports.
 std::string launching_cuda(const Signature& signature) {
   return fmt::format(R"({0}__global__ void {1}({2});
 void cudalab_launch(void* const* cudalab_arguments) {{
@@ -86,19 +87,20 @@ std::optional<std::string> wrong_result_type(const compile::Build& build) {
   return std::nullopt;
 }
 
-std::string what_stands_instead(const std::string& name, const compile::Build& build) {
+std::string describe_missing_function(const std::string& name, const compile::Build& build) {
   std::vector<std::string> others;
   for (const std::string& symbol : build.defined) {
     const std::string bare = symbol.substr(0, symbol.find('('));
     if (symbol == name) return fmt::format("`{}` has other parameters or another result than the lab needs", name);
     if (bare == name) return fmt::format("`{}` has other parameters than the lab calls it with: `{}`", name, symbol);
-    if (bare.ends_with("::" + name)) return fmt::format("`{}` must stand outside any namespace or class", bare);
+    if (bare.ends_with("::" + name)) return fmt::format("`{}` must be defined outside any namespace or class", bare);
     if (!bare.starts_with("cudalab_") && !bare.starts_with("__")) others.push_back(bare);
   }
   if (const auto nearest = nearest_word(name, others)) {
-    return fmt::format("there is no function `{}`, though there is `{}`", name, *nearest);
+    return fmt::format("there is no function `{}`, but there is `{}`; check the spelling", name, *nearest);
   }
-  return fmt::format("there is no function `{}`, or it is static, inline or a template", name);
+  return fmt::format("there is no function `{}` that the lab can call; it must not be static, inline or a template",
+                     name);
 }
 
 void add_build_file(compile::BuildRequest& request, const std::filesystem::path& file) {
@@ -155,7 +157,7 @@ std::string hooks_glue(const Lab& lab) {
 }
 
 /// A lab's files include each other by name, though the student's and the lab's own may lie in different folders.
-std::vector<std::filesystem::path> folders_to_join(const compile::BuildRequest& request) {
+std::vector<std::filesystem::path> folders_to_search(const compile::BuildRequest& request) {
   std::set<std::filesystem::path> folders;
   for (const auto& file : request.sources) folders.insert(file.parent_path());
   for (const auto& file : request.headers) folders.insert(file.parent_path());
@@ -190,7 +192,7 @@ compile::BuildRequest build_request(const Lab& lab, const std::vector<std::files
   compile::BuildRequest request;
   for (const std::filesystem::path& file : files) add_build_file(request, file);
   for (const std::string& name : lab.provided) add_build_file(request, lab.folder / name);
-  request.include_folders = folders_to_join(request);
+  request.include_folders = folders_to_search(request);
   add_included_files(request, lab, files);
   request.per_thread_default_stream = lab.per_thread_default_stream;
   if (!lab.signature) return request;
@@ -215,7 +217,7 @@ std::vector<protocol::Argument> call_arguments(const Signature& signature, const
   for (const Parameter& parameter : signature.parameters) {
     if (parameter.kind == Parameter::Kind::scalar) {
       call.push_back(scalar_argument(parameter.name, parameter.element, data.variables.at(parameter.name)));
-    } else if (parameter.kind == Parameter::Kind::hook) {
+    } else if (parameter.kind == Parameter::Kind::function) {
       call.push_back({parameter.name, protocol::ArgumentKind::function});
     } else {
       call.push_back({.name = parameter.name,
@@ -249,7 +251,7 @@ std::optional<std::string> declaration_mistake(const Lab& lab, const compile::Bu
   std::string mistake;
   if (std::any_of(build.undefined.begin(), build.undefined.end(),
                   [&](const std::string& symbol) { return symbol.starts_with(name + "("); })) {
-    mistake = what_stands_instead(name, build);
+    mistake = describe_missing_function(name, build);
   } else if (const auto type = wrong_result_type(build)) {
     mistake = fmt::format("`{}` returns {}, not {}", name, *type, lab.signature->return_type);
   } else {

@@ -8,7 +8,7 @@
 #include "framework/compile/build.hpp"
 #include "grader/lab/case_data.hpp"
 
-/// The generated code that calls a lab's function, and the arguments that it expects.
+/// Glue is the generated code that calls a lab's function. This file makes it, and the arguments that it expects.
 namespace cudalab::lab {
 
 /// How the student has declared the lab's function: as usual, or with extern "C".
@@ -29,7 +29,7 @@ std::vector<protocol::Argument> call_arguments(const Signature& signature, const
 /// How to run that build on one case.
 backends::RunRequest run_request(const Lab& lab, const CaseData& data);
 
-/// What is wrong with the student's declaration of the lab's function, if anything, with the signature wanted.
+/// What is wrong with the student's declaration of the lab's function, if anything, followed by the right signature.
 std::optional<std::string> declaration_mistake(const Lab& lab, const compile::Build& build);
 
 /// The glue for reference.cpp and hooks.cpp; it defines the entries of code/entries.hpp.

@@ -12,11 +12,12 @@ namespace {
 
 constexpr int kFormat = 1;
 
-/// Read before any other key, which a later format may have added.
+/// This comes first, because a later format may have keys that this version would call unknown.
 void check_format(const yaml::Value& document) {
   for (const yaml::Value& entry : document.entries()) {
     if (entry.key() != "format" || entry.integer(1) == kFormat) continue;
-    entry.fail(fmt::format("this cudalab reads format {}; format {} needs a newer one", kFormat, entry.text()));
+    entry.fail(
+        fmt::format("this version of cudalab reads format {}; format {} needs a newer version", kFormat, entry.text()));
   }
 }
 
@@ -28,7 +29,7 @@ void refuse_keys(const yaml::Fields& top, const std::vector<std::string>& keys, 
 
 void read_form(const yaml::Fields& top, Lab& lab) {
   if (const auto program = top.find("program"); program && program->flag()) {
-    refuse_keys(top, {"signature", "launch", "arrays", "memory", "result"}, "means nothing for a whole program");
+    refuse_keys(top, {"signature", "launch", "arrays", "memory", "result"}, "cannot be used with `program: true`");
     return;
   }
   const yaml::Value value = top.at("signature");
@@ -48,7 +49,8 @@ void read_files(const yaml::Fields& top, Lab& lab) {
   if (const auto files = top.find("files")) {
     std::vector<std::string> names;
     for (const yaml::Value& item : files->items()) {
-      if (item.text().find('/') != std::string::npos) item.fail("a student's file lies in the lab's folder itself");
+      if (item.text().find('/') != std::string::npos)
+        item.fail("a student's file must be in the lab's folder itself, not in a folder below it");
       if (contains(names, item.text())) item.fail(fmt::format("{} is listed twice", item.text()));
       names.push_back(item.text());
     }
@@ -58,7 +60,8 @@ void read_files(const yaml::Fields& top, Lab& lab) {
   if (const auto provided = top.find("provided")) {
     for (const yaml::Value& item : provided->items()) {
       read_lab_file(item, lab);
-      if (contains(lab.files, item.text())) item.fail(fmt::format("{} is one of the student's files", item.text()));
+      if (contains(lab.files, item.text()))
+        item.fail(fmt::format("{} cannot be provided, because it is one of the student's files", item.text()));
       lab.provided.push_back(item.text());
     }
   }
@@ -81,14 +84,14 @@ Hint read_hint(const yaml::Value& value, const Lab& lab) {
   if (!value.is_map()) return {value.text()};
   const std::vector<yaml::Value> entries = value.entries();
   if (entries.size() == 1 && entries.front().key().find(' ') != std::string::npos) {
-    value.fail("put a hint that holds `: ` in quotes");
+    value.fail("a hint that contains `: ` must be in quotes");
   }
   const yaml::Fields fields = value.fields({"for", "text"});
   Hint hint{fields.at("text").text()};
   std::vector<std::string> topics = finding_kind_names();
   for (const CheckSpec& check : lab.checks) topics.push_back(check.id);
-  if (const auto tied = fields.find("for")) {
-    for (const yaml::Value& item : tied->items()) hint.topics.push_back(item.word(topics));
+  if (const auto listed_topics = fields.find("for")) {
+    for (const yaml::Value& item : listed_topics->items()) hint.topics.push_back(item.word(topics));
   }
   return hint;
 }
@@ -98,7 +101,7 @@ LimitChanges read_limits(const yaml::Value& value) {
   LimitChanges changes;
   for (const yaml::Value& entry : value.entries()) {
     const double limit = read_expression(entry, {}).evaluate({});
-    if (limit < 1 || !can_hold(ElementType::i64, limit)) entry.fail("a limit is a whole number, at least 1");
+    if (limit < 1 || !can_hold(ElementType::i64, limit)) entry.fail("a limit must be a whole number, and at least 1");
     changes[entry.key()] = static_cast<std::uint64_t>(limit);
   }
   return changes;

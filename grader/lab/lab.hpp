@@ -15,7 +15,7 @@
 #include "grader/lab/signature.hpp"
 #include "grader/rules/rule.hpp"
 
-/// The contents of a lab.yaml, after they have been checked. docs/writing-labs.md gives the meaning of each key.
+/// The contents of a lab.yaml, after they have been checked. docs/lab-yaml.md gives the meaning of each key.
 namespace cudalab::lab {
 
 /// Where a variable's value, or an array's contents, come from.

@@ -63,13 +63,13 @@ class SignatureParser {
       if (!take(")")) fail("`,` or `)`");
     }
     take(";");
-    if (!rest_.empty()) fail("its end");
+    if (!rest_.empty()) fail("to end");
   }
 
  private:
   Parameter parameter() {
     std::vector<std::string> head = words();
-    if (head == std::vector<std::string>{"void"} && take("(")) return hook();
+    if (head == std::vector<std::string>{"void"} && take("(")) return function_pointer();
     const bool is_const = std::erase(head, "const") > 0;
     const bool is_array = take("*");
     if (is_array) {
@@ -89,13 +89,13 @@ class SignatureParser {
     return parsed;
   }
 
-  Parameter hook() {
+  Parameter function_pointer() {
     const bool is_pointer = take("*");
     const std::vector<std::string> name = words();
     if (!is_pointer || name.size() != 1 || !take(")") || !take("(")) fail("`void (*name)()`");
     take("void");
     if (!take(")")) fail("`void (*name)()`");
-    return {.name = name.front(), .kind = Parameter::Kind::hook, .type = "void (*)()"};
+    return {.name = name.front(), .kind = Parameter::Kind::function, .type = "void (*)()"};
   }
 
   static std::string type_name(const std::vector<std::string>& words) {
@@ -136,7 +136,7 @@ class SignatureParser {
 
   [[noreturn]] void fail(std::string_view wanted) const {
     if (rest_.starts_with('['))
-      throw Error("write an array in the signature as a pointer, and its size under `arrays`");
+      throw Error("write an array in the signature as a pointer, such as `float* x`, and give its size under `arrays`");
     throw Error(fmt::format("the signature needs {} {}", wanted,
                             rest_.empty() ? "at its end" : fmt::format("before `{}`", rest_)));
   }
@@ -152,7 +152,7 @@ Signature parse_signature(const std::string& text) {
   std::set<std::string> names;
   for (const Parameter& parameter : signature.parameters) {
     if (!names.insert(parameter.name).second) throw Error(fmt::format("two parameters are named `{}`", parameter.name));
-    if (signature.is_kernel && parameter.kind == Parameter::Kind::hook) {
+    if (signature.is_kernel && parameter.kind == Parameter::Kind::function) {
       throw Error(fmt::format("a kernel cannot call the host function `{}`", parameter.name));
     }
   }

@@ -10,7 +10,11 @@
 namespace cudalab::lab {
 
 struct Parameter {
-  enum class Kind : std::uint8_t { scalar, array, hook };
+  enum class Kind : std::uint8_t {
+    scalar,
+    array,
+    function,  ///< A `void (*)()` that cudalab supplies.
+  };
 
   std::string name;
   Kind kind = Kind::scalar;

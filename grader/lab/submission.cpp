@@ -23,7 +23,7 @@ bool is_searched(const fs::path& folder) {
   return !name.starts_with('.') && name != "__MACOSX" && name != "wrong";
 }
 
-/// Links are left out, as one could lead to a solution.
+/// Links are left out, because one could lead to a solution.
 std::vector<fs::path> files_under(const fs::path& root) {
   std::vector<fs::path> files;
   std::error_code problem;
@@ -43,7 +43,7 @@ bool is_below(const fs::path& file, const fs::path& folder) {
          *fs::absolute(file).lexically_relative(fs::absolute(folder / ".")).begin() != "..";
 }
 
-/// Leaves out what is known to be no hand-in: the further answers in folders beside the lab's model answer.
+/// When the search has found the model answer, this leaves out the other answers in the folders below it.
 void drop_further_answers(const Lab& lab, std::vector<fs::path>& candidates) {
   std::error_code absent;
   const auto model = std::find_if(candidates.begin(), candidates.end(), [&](const fs::path& file) {
@@ -54,7 +54,7 @@ void drop_further_answers(const Lab& lab, std::vector<fs::path>& candidates) {
   std::erase_if(candidates, [&](const fs::path& file) { return is_below(file, folder); });
 }
 
-/// A numbered file counts only where none has the very name.
+/// A numbered copy, such as x-1.cu, counts only if no file has the exact name.
 std::vector<fs::path> candidates_for(const Course& course, const Lab& lab, const std::string& name,
                                      const std::vector<fs::path>& files) {
   std::vector<fs::path> candidates;
@@ -84,7 +84,8 @@ Submission choose_among(const Course& course, const Lab& lab, const std::vector<
       return {&lab,
               Submission::State::ambiguous,
               {},
-              fmt::format("{} could each be {}; keep only one", listed({candidates.begin(), candidates.end()}), name)};
+              fmt::format("{} differ, and each of them could be the answer {}; keep only one",
+                          listed({candidates.begin(), candidates.end()}), name)};
     }
     if (candidates.empty()) absent.push_back(name);
     submission.files.insert(submission.files.end(), candidates.begin(), candidates.end());
@@ -156,7 +157,8 @@ std::vector<Submission> find_submissions(const Course& course, const std::vector
     throw Error(fmt::format("there is no file or folder {}", path.string()));
   }
   if (!path.empty() && !fs::is_directory(path)) {
-    if (labs.size() > 1 && !ids.empty()) throw Error(fmt::format("{} is one file, so name one lab", path.string()));
+    if (labs.size() > 1 && !ids.empty())
+      throw Error(fmt::format("{} is a single file, so name only one lab", path.string()));
     return {single_file(labs.size() == 1 ? *labs.front() : lab_of_file(course, path), path)};
   }
   const std::vector<fs::path> files = path.empty() ? std::vector<fs::path>{} : files_under(path);

@@ -17,7 +17,7 @@ struct Submission {
   const Lab* lab = nullptr;
   State state = State::found;
   std::vector<std::filesystem::path> files;  ///< When found: one for each of the lab's `files`, in order.
-  std::string problem;                       ///< Otherwise: what is missing, or the candidates.
+  std::string problem;                       ///< Otherwise: which file is missing, or which files could be meant.
 };
 
 /// The lab's files as they lie in `folder`, by default the lab's own.

@@ -5,7 +5,7 @@
 namespace cudalab {
 namespace {
 
-/// How long at least one operation of the kind was running.
+/// The time during which at least one operation of this kind was running.
 double busy_ms(const Trace& trace, OpKind kind) {
   std::vector<std::pair<double, double>> spans;
   for (const Operation& operation : trace.operations) {

@@ -12,9 +12,10 @@
 /// What a lab's hooks.cpp sees of cudalab. It needs C++17 and no library. Within a version, things are only added.
 ///
 ///     void make_inputs(cudalab::hooks::Case& test);
-///     std::string judge(const cudalab::hooks::Case& test, const cudalab::hooks::Run& run);  // Empty when all is well.
+///     std::string judge(const cudalab::hooks::Case& test, const cudalab::hooks::Run& run);  // Empty when nothing is
+///     wrong.
 ///
-/// Hooks run in a process of their own, once for each case. One that throws or crashes is a fault of the lab.
+/// Hooks run in a process of their own, once for each case. One that throws or crashes is an error of the course.
 #define CUDALAB_HOOKS_VERSION 1
 
 namespace cudalab::hooks {
@@ -75,9 +76,9 @@ struct Arrays {
 struct Case {
   std::string name;
   Random random;  ///< Seeded for this lab and case.
-  /// An `inputs` hook finds those that do not depend on it, and adds those whose value is `hook`.
+  /// An `inputs` hook gets the variables that do not depend on it, and must add those whose value is `hook`.
   std::map<std::string, double> variables;
-  /// An `inputs` hook adds the arrays whose `values` are `hook`, with no padding. Other hooks find every input.
+  /// An `inputs` hook adds the arrays whose `values` are `hook`, with no padding. Other hooks get every input.
   Arrays inputs;
 
   double number(const std::string& variable) const {
@@ -102,12 +103,12 @@ struct Operation {
 
 /// A run of the student's code that came to its end.
 struct Run {
-  Arrays outputs, expected;  ///< Nothing is expected of a lab with no reference.cpp.
+  Arrays outputs, expected;  ///< `expected` is empty in a lab with no reference.cpp.
   double result = 0, expected_result = 0;
   std::string printed, expected_printed;
   std::vector<Operation> operations;
 
-  /// Whether CUDA's rules order the two, given by their places in `operations`.
+  /// Whether CUDA's rules make `second` wait for `first`. Both are indices in `operations`.
   bool happens_before(std::size_t first, std::size_t second) const {
     if (first >= second) return false;
     std::vector<bool> awaited(second + 1);

@@ -28,7 +28,8 @@ std::string compare_by_row(const Case& test, const Run& run) {
   const auto got = run.outputs.get<float>("y"), expected = run.expected.get<float>("y");
   for (std::size_t row = 0; row < got.size(); ++row) {
     const int terms = row_start[row + 1] - row_start[row];
-    if (std::abs(got[row] - expected[row]) <= 1e-6 * terms) continue;  // Never true of NaN, the poison.
+    if (std::abs(got[row] - expected[row]) <= 1e-6 * terms)
+      continue;  // False for NaN, which an unwritten element holds.
     return "y[" + std::to_string(row) + "] is " + std::to_string(got[row]) + ", but the row's " +
            std::to_string(terms) + " entries give " + std::to_string(expected[row]);
   }
@@ -42,5 +43,5 @@ std::string loads_follow_entries(const Case& test, const Run& run) {
   }
   const auto budget = static_cast<std::uint64_t>(8 * test.number("entries") + 128 * test.number("rows"));
   if (loads <= budget) return {};
-  return "the kernels load " + std::to_string(loads) + " values, and may load " + std::to_string(budget);
+  return "the kernels load " + std::to_string(loads) + " values, but the limit is " + std::to_string(budget);
 }

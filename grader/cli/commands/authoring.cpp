@@ -34,9 +34,9 @@ std::string validation_text(const course::Validation& validation) {
         kIndent);
   }
   std::string text = page.text();
-  for (const course::BrokenPromise& broken : validation.broken) {
-    const std::string place = broken.place.empty() ? "" : broken.place.lexically_normal().string() + ": ";
-    text += report::Page(style).add("  ").paragraph(place + broken.problem, 2, report::Tone::strong).text();
+  for (const course::ValidationProblem& broken : validation.broken) {
+    const std::string path = broken.path.empty() ? "" : broken.path.lexically_normal().string() + ": ";
+    text += report::Page(style).add("  ").paragraph(path + broken.problem, 2, report::Tone::strong).text();
     if (broken.evidence) text += "\n" + report::terminal_report(*broken.evidence, style) + "\n";
   }
   return text;

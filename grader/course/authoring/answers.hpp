@@ -8,12 +8,12 @@
 
 namespace cudalab::course {
 
-/// Code that comes with a lab, and the verdict that its author promises for it.
+/// Code that comes with a lab, and the verdict that its author expects for it.
 struct Answer {
   enum class Role : std::uint8_t { stub, correct, wrong };
 
   Role role = Role::correct;
-  std::filesystem::path place;  ///< Its file, or its folder.
+  std::filesystem::path path;  ///< Its file, or its folder.
   lab::Submission submission;
   std::vector<std::string> fails;  ///< Of a wrong answer: the checks and finding kinds on its `// fails:` line.
 };

@@ -24,7 +24,8 @@ double next_order(const fs::path& course) {
 std::vector<fs::path> scaffold_lab(const fs::path& course, const std::string& id, const std::string& form) {
   if (id.empty() || id.front() == '-' ||
       id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos) {
-    throw Error(fmt::format("`{}` cannot be a lab's id: use small letters, digits, - and _, as in `dot-product`", id));
+    throw Error(
+        fmt::format("`{}` cannot be a lab's id: use lower-case letters, digits, - and _, as in `dot-product`", id));
   }
   for (const char* half : {"labs", "solutions"}) {
     const fs::path taken = (course / half / id).lexically_normal();

@@ -13,14 +13,14 @@ namespace {
 
 using Role = Answer::Role;
 
-std::optional<std::string> misstated_promise(const Answer& answer) {
+std::optional<std::string> mistake_in_first_line(const Answer& answer) {
   if (answer.role != Role::wrong) return std::nullopt;
   if (answer.fails.empty()) return "its first line must name the check that it fails, as in `// fails: output`";
   std::vector<std::string> known = finding_kind_names();
   for (const lab::CheckSpec& check : answer.submission.lab->checks) known.push_back(check.id);
   for (const std::string& name : answer.fails) {
     if (std::count(known.begin(), known.end(), name) > 0) continue;
-    return fmt::format("its first line names `{}`, which is no check or kind of finding; {}", name,
+    return fmt::format("its first line names `{}`, which is not a check or a kind of finding; {}", name,
                        yaml::suggestion(name, known));
   }
   return std::nullopt;
@@ -33,16 +33,16 @@ bool fails_for(const LabResult& result, const std::string& name) {
                      [&](const Finding& finding) { return name_of(finding.kind) == name; });
 }
 
-std::optional<std::string> unkept_promise(const Answer& answer, const LabResult& result) {
+std::optional<std::string> unexpected_verdict(const Answer& answer, const LabResult& result) {
   if (result.status != LabStatus::pass && result.status != LabStatus::fail) return "it cannot be graded";
   if (!result.compilation.succeeded) return "it must compile";
   const auto holds = [](const Check& check) { return check.passed; };
-  const bool is_flawless = std::all_of(result.checks.begin(), result.checks.end(), holds);
+  const bool passes_every_check = std::all_of(result.checks.begin(), result.checks.end(), holds);
   if (answer.role == Role::stub) {
     if (result.status == LabStatus::pass) return "the stub must fail, but it passes";
   } else if (answer.role == Role::correct) {
     if (result.status == LabStatus::fail) return "a correct answer must pass, but it fails";
-  } else if (is_flawless) {
+  } else if (passes_every_check) {
     return "a wrong answer must fail, but it passes";
   }
   for (const std::string& name : answer.fails) {
@@ -52,21 +52,21 @@ std::optional<std::string> unkept_promise(const Answer& answer, const LabResult&
 }
 
 struct Trial {
-  std::optional<BrokenPromise> broken;
+  std::optional<ValidationProblem> broken;
   std::optional<double> best_score;  ///< Over the seeds on which the answer could be graded.
 };
 
 Trial try_answer(const Answer& answer, grading::Options options, std::uint64_t seeds) {
-  if (const auto problem = misstated_promise(answer)) return {.broken = BrokenPromise{answer.place, *problem}};
+  if (const auto problem = mistake_in_first_line(answer)) return {.broken = ValidationProblem{answer.path, *problem}};
   Trial trial;
   for (options.seed = 1; options.seed <= seeds && !trial.broken; ++options.seed) {
     if (answer.role != Role::correct || options.seed > 1) options.backend = grading::Backend::emulator;
     LabResult result = std::move(grading::grade({answer.submission}, options).labs.front());
-    if (result.status == LabStatus::error) return {.broken = BrokenPromise{{}, result.problem}};
+    if (result.status == LabStatus::error) return {.broken = ValidationProblem{{}, result.problem}};
     trial.best_score = std::max(trial.best_score.value_or(0), result.score);
-    if (const auto problem = unkept_promise(answer, result)) {
+    if (const auto problem = unexpected_verdict(answer, result)) {
       trial.broken =
-          BrokenPromise{answer.place, fmt::format("{} (seed {})", *problem, options.seed), std::move(result)};
+          ValidationProblem{answer.path, fmt::format("{} (seed {})", *problem, options.seed), std::move(result)};
     }
   }
   return trial;
@@ -74,8 +74,8 @@ Trial try_answer(const Answer& answer, grading::Options options, std::uint64_t s
 
 Validation validate_lab(const lab::Lab& lab, const grading::Options& options, std::uint64_t seeds) {
   Validation validation{&lab};
-  const auto unusable = [&](const std::filesystem::path& place, const std::string& problem) {
-    validation.broken.push_back({place, problem});
+  const auto unusable = [&](const std::filesystem::path& path, const std::string& problem) {
+    validation.broken.push_back({path, problem});
     return validation;
   };
   if (!lab.fault.empty()) return unusable({}, lab.fault);
@@ -89,10 +89,10 @@ Validation validate_lab(const lab::Lab& lab, const grading::Options& options, st
     validation.correct += answers[i].role == Role::correct ? 1 : 0;
     validation.wrong += answers[i].role == Role::wrong ? 1 : 0;
     if (answers[i].role == Role::stub) validation.stub_score = trials[i].best_score;
-    if (std::optional<BrokenPromise>& promise = trials[i].broken) validation.broken.push_back(std::move(*promise));
+    if (std::optional<ValidationProblem>& found = trials[i].broken) validation.broken.push_back(std::move(*found));
   }
-  // A fault of the lab, such as a reference that does not compile, stops every answer alike.
-  const auto repeats = [](const auto& a, const auto& b) { return a.place == b.place && a.problem == b.problem; };
+  // A mistake in the lab, such as a reference that does not compile, gives every answer the same problem.
+  const auto repeats = [](const auto& a, const auto& b) { return a.path == b.path && a.problem == b.problem; };
   validation.broken.erase(std::unique(validation.broken.begin(), validation.broken.end(), repeats),
                           validation.broken.end());
   return validation;
@@ -107,13 +107,13 @@ void validate(const std::vector<const lab::Lab*>& labs, const grading::Options& 
   as_author.timing = false;
   as_author.zero_for_stub = false;
   std::vector<Validation> validations(labs.size());
-  std::size_t told = 0;
-  std::mutex telling;
+  std::size_t reported = 0;
+  std::mutex callback_mutex;
   parallel_for(labs.size(), [&](std::size_t i) {
     Validation validation = validate_lab(*labs[i], as_author, seeds);
-    const std::lock_guard held(telling);
+    const std::lock_guard lock(callback_mutex);
     validations[i] = std::move(validation);
-    for (; told < labs.size() && validations[told].lab != nullptr; ++told) on_lab(validations[told]);
+    for (; reported < labs.size() && validations[reported].lab != nullptr; ++reported) on_lab(validations[reported]);
   });
 }
 

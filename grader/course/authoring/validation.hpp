@@ -8,9 +8,9 @@
 
 namespace cudalab::course {
 
-/// How a lab breaks its author's promise.
-struct BrokenPromise {
-  std::filesystem::path place;
+/// An answer that does not get the verdict that its author expects, or a mistake in the lab itself.
+struct ValidationProblem {
+  std::filesystem::path path;
   std::string problem;
   std::optional<LabResult> evidence;
 };
@@ -20,10 +20,10 @@ struct Validation {
   std::size_t correct = 0, wrong = 0;  ///< The answers tried.
   /// What the checks give the stub. The unchanged stub always scores 0, but the smallest change to it earns this.
   std::optional<double> stub_score;
-  std::vector<BrokenPromise> broken;
+  std::vector<ValidationProblem> broken;
 };
 
-/// Grades every answer of these labs on the seeds 1 to `seeds`. `on_lab` hears of each lab in order, one call at a
+/// Grades every answer of these labs on the seeds 1 to `seeds`. `on_lab` is called for each lab in order, one call at a
 /// time. A GPU, if the options ask for one, runs the correct answers on the first seed.
 void validate(const std::vector<const lab::Lab*>& labs, const grading::Options& options, std::uint64_t seeds,
               const std::function<void(const Validation&)>& on_lab);

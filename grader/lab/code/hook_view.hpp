@@ -5,7 +5,7 @@
 #include "framework/backends/run.hpp"
 #include "grader/lab/case_data.hpp"
 
-/// Our types as the lasting ones that hooks see.
+/// Converts cudalab's own types to those of <cudalab/hooks.hpp>, which stay the same in later releases.
 namespace cudalab::lab::code {
 
 hooks::Case hook_view(const CaseData& data);

@@ -11,10 +11,10 @@
 #include "framework/protocol/plugin/argument.hpp"
 #include "framework/protocol/plugin/entry.hpp"
 
-/// What passes between the grader and cudalab-lab-code, in files: not a stored format.
+/// What passes between the grader and cudalab-lab-code, in temporary files. It may change with every build.
 namespace cudalab::lab::code {
 
-/// cereal would take a vector of std::byte one byte at a time.
+/// Transfers the bytes as one block. cereal itself would take one byte at a time, which is slow.
 template <class Archive>
 void transfer_bytes(Archive& archive, std::vector<std::byte>& bytes) {
   std::size_t size = bytes.size();
@@ -26,7 +26,7 @@ void transfer_bytes(Archive& archive, std::vector<std::byte>& bytes) {
 struct Argument {
   protocol::ArgumentKind kind = protocol::ArgumentKind::scalar;
   bool is_output = false;        ///< Only these are sent back.
-  std::vector<std::byte> bytes;  ///< Zeros follow them, up to `size`.
+  std::vector<std::byte> bytes;  ///< If they are fewer than `size`, the rest are zeros.
   std::size_t size = 0;
 
   template <class Archive>

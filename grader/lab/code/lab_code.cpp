@@ -23,19 +23,19 @@ constexpr sandbox::ChildLimits kLabCodeLimits{
     .processor_seconds = 120, .asleep_seconds = 10, .memory_bytes = 16ULL << 30, .output_bytes = 64 << 20};
 
 /// One run of cudalab-lab-code.
-struct Errand {
+struct LabCodeProcess {
   const fs::path& library;
   std::string subject;  ///< What runs, for a message.
   const CaseSpec& spec;
   ScratchFolder scratch{sandbox::scratch_root()};
 
-  std::string run(const std::vector<std::string>& words) const {
+  std::string run(const std::vector<std::string>& arguments) const {
     sandbox::ChildSetting setting{.command = {helper_program("cudalab-lab-code"), fs::absolute(library)},
                                   .folder = scratch.path(),
                                   .input = spec.input,
                                   .limits = kLabCodeLimits,
                                   .containment = sandbox::Containment::none};
-    setting.command.insert(setting.command.end(), words.begin(), words.end());
+    setting.command.insert(setting.command.end(), arguments.begin(), arguments.end());
     sandbox::ChildResult result = sandbox::run(setting);
     if (result.ending == sandbox::ChildEnding::signalled && result.code == SIGSEGV) {
       result.err += "does it stay inside the sizes that lab.yaml gives its arrays?";
@@ -56,16 +56,17 @@ struct Errand {
     return code::read_job<Job>(scratch.path() / "answer");
   }
 
-  [[noreturn]] void fail(const std::string& ending, const std::string& said) const {
+  [[noreturn]] void fail(const std::string& ending, const std::string& printed) const {
     if (spec.hidden) throw Error(fmt::format("{} {} on a hidden case", subject, ending));
-    const std::string shown = said.substr(0, std::min<std::size_t>(said.find_last_not_of('\n') + 1, 2000));
+    const std::string shown = printed.substr(0, std::min<std::size_t>(printed.find_last_not_of('\n') + 1, 2000));
     throw Error(
         fmt::format("{} {} on the case `{}`{}{}", subject, ending, spec.name, shown.empty() ? "" : ": ", shown));
   }
 };
 
 code::HookJob run_hook(const Lab& lab, const fs::path& library, const CaseSpec& spec, const code::HookJob& job) {
-  return Errand{library, fmt::format("`{}` in {}", job.name, lab.hooks_file().string()), spec}.exchange("hook", job);
+  return LabCodeProcess{library, fmt::format("`{}` in {}", job.name, lab.hooks_file().string()), spec}.exchange("hook",
+                                                                                                                job);
 }
 
 bool gives_every_output(const Lab& lab) {
@@ -85,9 +86,9 @@ LabCode::LabCode(const Lab& lab) : lab_(lab), has_reference_(fs::exists(lab.refe
   try {
     library_ = compile::build_trusted_library(sources, lab_code_glue(lab, has_reference_));
   } catch (const Error& error) {
-    const std::string said = error.what();
-    if (said.find("undefined reference") == std::string::npos) throw;
-    throw Error(said + lab_code_wanted(lab, has_reference_));
+    const std::string printed = error.what();
+    if (printed.find("undefined reference") == std::string::npos) throw;
+    throw Error(printed + lab_code_wanted(lab, has_reference_));
   }
 }
 
@@ -98,10 +99,8 @@ CaseData LabCode::prepare(const CaseSpec& spec, std::uint64_t seed, const Limits
   data.has_expected = has_reference_ || spec.output;
   if (spec.output) {
     data.expected_printed = *spec.output;
-  } else if (has_reference_ && lab_.signature) {
-    expect_of_function(*lab_.signature, data);
   } else if (has_reference_) {
-    expect_of_program(data);
+    run_reference(data);
   }
   if (data.expected_printed.size() > limits.output_bytes) {
     throw Error(fmt::format("{}: the expected output of {} is longer than the limit `output_bytes`, which is {}",
@@ -110,14 +109,15 @@ CaseData LabCode::prepare(const CaseSpec& spec, std::uint64_t seed, const Limits
   return data;
 }
 
-void LabCode::expect_of_function(const Signature& signature, CaseData& data) const {
+void LabCode::run_reference(CaseData& data) const {
+  if (!lab_.signature) return run_reference_program(data);
   code::CallJob job;
-  for (protocol::Argument& argument : call_arguments(signature, data)) {
+  for (protocol::Argument& argument : call_arguments(*lab_.signature, data)) {
     const std::size_t size = argument.bytes.size();
     job.arguments.push_back({argument.kind, false, argument.written ? std::move(argument.bytes) : Bytes{}, size});
   }
   for (const ArrayData& array : data.arrays) job.arguments[array.spec->parameter].is_output = array.spec->is_output();
-  job = Errand{library_, lab_.reference_file(), *data.spec}.exchange("call", job);
+  job = LabCodeProcess{library_, lab_.reference_file(), *data.spec}.exchange("call", job);
   for (ArrayData& array : data.arrays) {
     array.expected = std::move(job.arguments[array.spec->parameter].bytes);
     keep_poison_wrong(array);
@@ -126,12 +126,12 @@ void LabCode::expect_of_function(const Signature& signature, CaseData& data) con
   data.reference_ms = job.milliseconds;
 }
 
-void LabCode::expect_of_program(CaseData& data) const {
-  const Errand errand{library_, lab_.reference_file(), *data.spec};
-  for (const fs::path& file : data.spec->data) write_file(errand.scratch.path() / file.filename(), read_file(file));
-  std::vector<std::string> words{"main"};
-  words.insert(words.end(), data.spec->arguments.begin(), data.spec->arguments.end());
-  data.expected_printed = errand.run(words);
+void LabCode::run_reference_program(CaseData& data) const {
+  const LabCodeProcess process{library_, lab_.reference_file(), *data.spec};
+  for (const fs::path& file : data.spec->data) write_file(process.scratch.path() / file.filename(), read_file(file));
+  std::vector<std::string> arguments{"main"};
+  arguments.insert(arguments.end(), data.spec->arguments.begin(), data.spec->arguments.end());
+  data.expected_printed = process.run(arguments);
 }
 
 std::string LabCode::judge(const std::string& hook, const CaseData& data, const backends::RunOutcome& outcome) const {

@@ -8,7 +8,7 @@
 
 namespace cudalab::lab {
 
-/// The instructor's C++ for one lab, built. Each call runs it in a process of its own, and throws Error when it
+/// A lab's reference.cpp and hooks.cpp, compiled. Each call runs it in a process of its own, and throws Error when it
 /// crashes, throws or never ends. Safe to use from several threads.
 class LabCode {
  public:
@@ -18,12 +18,14 @@ class LabCode {
   /// A case's inputs and expected outputs. Throws Error for a case that does not fit into `limits`.
   CaseData prepare(const CaseSpec& spec, std::uint64_t seed, const Limits& limits) const;
 
+  /// Sets the expected outputs from the inputs that `data` has now.
+  void run_reference(CaseData& data) const;
+
   /// What a judging hook finds wrong with a run that returned; empty when nothing is.
   std::string judge(const std::string& hook, const CaseData& data, const backends::RunOutcome& outcome) const;
 
  private:
-  void expect_of_function(const Signature& signature, CaseData& data) const;
-  void expect_of_program(CaseData& data) const;
+  void run_reference_program(CaseData& data) const;
 
   const Lab& lab_;
   bool has_reference_;

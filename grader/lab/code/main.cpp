@@ -1,4 +1,5 @@
-// cudalab-lab-code runs a lab's reference.cpp and hooks.cpp, so that a crash or an endless loop in them is a message.
+// cudalab-lab-code runs a lab's reference.cpp and hooks.cpp, so that cudalab can report a crash or an endless loop
+// in them.
 //
 //     cudalab-lab-code LIBRARY call|hook JOB ANSWER
 //     cudalab-lab-code LIBRARY main ARGUMENT...
@@ -55,13 +56,13 @@ HookJob call_hook(const char* library, HookJob job) {
   return job;
 }
 
-int serve(int count, char** words) {
-  const std::string_view task = count > 2 ? words[2] : "";
-  if (task == "main") return find_entry<MainEntry>(words[1], kMainEntryName)(count - 2, words + 2);
+int serve(int count, char** arguments) {
+  const std::string_view task = count > 2 ? arguments[2] : "";
+  if (task == "main") return find_entry<MainEntry>(arguments[1], kMainEntryName)(count - 2, arguments + 2);
   if (task == "call" && count == 5) {
-    write_job(words[4], call_reference(words[1], read_job<CallJob>(words[3])));
+    write_job(arguments[4], call_reference(arguments[1], read_job<CallJob>(arguments[3])));
   } else if (task == "hook" && count == 5) {
-    write_job(words[4], call_hook(words[1], read_job<HookJob>(words[3])));
+    write_job(arguments[4], call_hook(arguments[1], read_job<HookJob>(arguments[3])));
   } else {
     throw std::invalid_argument("this program is a part of cudalab, which starts it");
   }
@@ -71,9 +72,9 @@ int serve(int count, char** words) {
 }  // namespace
 }  // namespace cudalab::lab::code
 
-int main(int count, char** words) {
+int main(int count, char** arguments) {
   try {
-    return cudalab::lab::code::serve(count, words);
+    return cudalab::lab::code::serve(count, arguments);
   } catch (const std::exception& problem) {
     std::fprintf(stderr, "%s\n", problem.what());
     return 1;

@@ -11,7 +11,8 @@ MemoryKind read_memory(const yaml::Value& value, const Lab& lab) {
   if (word == "pinned") return MemoryKind::pinned;
   if (word == "managed") return MemoryKind::managed;
   if (word == "device") return MemoryKind::device;
-  if (lab.signature && lab.signature->is_kernel) value.fail("a kernel cannot reach pageable memory");
+  if (lab.signature && lab.signature->is_kernel)
+    value.fail("a kernel cannot use pageable memory; choose `device`, `managed` or `pinned`");
   return MemoryKind::pageable;
 }
 
@@ -52,11 +53,13 @@ void read_array_keys(const yaml::Value& value, const Parameter& parameter, const
     if (parameter.is_const && array.direction != Direction::in) {
       direction->fail(fmt::format("`{}` is const, so its direction can only be `in`", array.name));
     }
-    if (array.values && !array.is_input()) direction->fail("an array with `values` is `in` or `inout`");
+    if (array.values && !array.is_input())
+      direction->fail("an array with `values` must have the direction `in` or `inout`");
   }
   if (const auto memory = fields.find("memory")) array.memory = read_memory(*memory, lab);
   if (const auto tolerance = fields.find("tolerance")) {
-    if (!array.is_output()) tolerance->fail(fmt::format("`{}` is no output, so it has no tolerance", array.name));
+    if (!array.is_output())
+      tolerance->fail(fmt::format("`{}` is not an output, so it cannot have a tolerance", array.name));
     array.tolerance = read_tolerance(*tolerance, lab);
   }
 }
@@ -84,8 +87,9 @@ std::vector<std::string> parameter_names(const Lab& lab, Parameter::Kind kind) {
 
 void declare_variables(const yaml::Value& variables, const std::vector<std::string>& arrays, Lab& lab) {
   for (const yaml::Value& entry : variables.entries()) {
-    if (!is_identifier(entry.key())) entry.fail("a variable's name is made of letters, digits and `_`");
-    if (contains(arrays, entry.key())) entry.fail(fmt::format("`{}` is an array", entry.key()));
+    if (!is_identifier(entry.key())) entry.fail("a variable's name may contain only letters, digits and `_`");
+    if (contains(arrays, entry.key()))
+      entry.fail(fmt::format("`{}` is an array, so it cannot be a variable too", entry.key()));
     if (!contains(lab.variables, entry.key())) lab.variables.push_back(entry.key());
   }
 }

@@ -37,30 +37,31 @@ bool is_decided_by_an_array(const std::string& variable, const CaseSpec& spec, c
   });
 }
 
-/// `path` holds the variables that wait for this one, and `sound` those known to wait for no circle.
-void refuse_circle(const std::string& variable, const CaseSpec& spec, std::vector<std::string>& path,
-                   std::set<std::string>& sound) {
+/// A depth-first search for a variable that depends on itself. `path` holds the variables that depend on this one, and
+/// `acyclic` holds those that have been searched already.
+void refuse_cycle(const std::string& variable, const CaseSpec& spec, std::vector<std::string>& path,
+                  std::set<std::string>& acyclic) {
   const auto definition = spec.variables.find(variable);
-  if (definition == spec.variables.end() || sound.contains(variable)) return;
+  if (definition == spec.variables.end() || acyclic.contains(variable)) return;
   path.push_back(variable);
   for (const expression::Expression& operand : definition->second.operands) {
     for (const std::string& used : operand.names()) {
       if (contains(path, used)) operand.fail(fmt::format("`{}` depends on itself", used));
-      refuse_circle(used, spec, path, sound);
+      refuse_cycle(used, spec, path, acyclic);
     }
   }
   path.pop_back();
-  sound.insert(variable);
+  acyclic.insert(variable);
 }
 
 void check_variables(const yaml::Value& value, const CaseSpec& spec, const Lab& lab) {
-  std::set<std::string> sound;
+  std::set<std::string> acyclic;
   for (const std::string& variable : lab.variables) {
     if (!spec.variables.contains(variable) && !is_decided_by_an_array(variable, spec, lab)) {
       value.fail(fmt::format("the case `{}` gives `{}` no value, and `variables` has no default", spec.name, variable));
     }
     std::vector<std::string> path;
-    refuse_circle(variable, spec, path, sound);
+    refuse_cycle(variable, spec, path, acyclic);
   }
 }
 
@@ -81,7 +82,7 @@ CaseSpec read_case(const yaml::Value& value, CaseSpec spec, const Lab& lab) {
 }
 
 void read_case_group(const yaml::Value& group, const CaseSpec& defaults, Lab& lab) {
-  if (group.is_list()) group.fail(fmt::format("`{}` is a map from names to cases, as in `one: {{n: 1}}`", group.key()));
+  if (group.is_list()) group.fail(fmt::format("`{}` must map names to cases, as in `one: {{n: 1}}`", group.key()));
   for (const yaml::Value& entry : group.entries()) {
     if (entry.key().empty()) entry.fail("a case needs a name");
     if (const CaseSpec* other = lab.find_case(entry.key()))

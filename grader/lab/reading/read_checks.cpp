@@ -10,7 +10,7 @@ namespace {
 
 using CheckKind = CheckSpec::Kind;
 
-/// A rule's keys. Those that the rule asks for are the valid ones.
+/// A rule's keys in lab.yaml. A key is valid if the rule asks for it.
 class YamlSettings final : public rules::Settings {
  public:
   YamlSettings(yaml::Value value, const Lab& lab) : value_(std::move(value)), lab_(lab) {
@@ -46,7 +46,7 @@ class YamlSettings final : public rules::Settings {
   }
 
   [[noreturn]] void fail(const std::string& cause) override {
-    // A rule that misses a key has most likely been given a slip for it.
+    // When a rule misses a key, the most likely cause is that the key is misspelt.
     for (const yaml::Value& entry : value_.entries()) {
       if (contains(asked_, entry.key()) || !nearest_word(entry.key(), asked_)) continue;
       entry.fail(fmt::format("unknown key `{}`; {}", entry.key(), yaml::suggestion(entry.key(), asked_)));
@@ -109,14 +109,15 @@ std::vector<CheckSpec> built_in_checks(const yaml::Value& anywhere, const Lab& l
                     // What a program prints cannot be traced to a kernel, so grading runs it again instead.
                     .rules = lab.signature ? rule("kernels-compute-output") : std::vector<rules::Rule>{}});
   if (lab.signature) {
-    checks.push_back({.id = "finished",
-                      .title = fmt::format("all device work is waited for before `{}` returns", lab.signature->name),
-                      .help = "synchronize each stream that has work, or the device, before returning",
-                      .rules = rule("work-finished")});
+    checks.push_back(
+        {.id = "finished",
+         .title = fmt::format("all device work is waited for before `{}` returns", lab.signature->name),
+         .help = "before the function returns, call cudaDeviceSynchronize(), or synchronize each stream that has work",
+         .rules = rule("work-finished")});
   }
   checks.push_back({.id = "released",
                     .title = "every stream, event and allocation is released",
-                    .help = "free or destroy each one once its work is done",
+                    .help = "when their work is done, free the memory and destroy the streams and events",
                     .rules = rule("no-leaks")});
   return checks;
 }
@@ -140,7 +141,7 @@ void read_scoring(const yaml::Fields& fields, CheckSpec& check) {
               : check.partial          ? "partial"
                                        : "optional")
         .fail(
-            "failing an essential check leaves no points, so it is neither optional nor partial; add or set "
+            "an answer that fails an essential check gets no points, so the check cannot be optional or partial; write "
             "`essential: false`");
   }
 }
@@ -153,7 +154,8 @@ SpeedSpec read_speed(const yaml::Value& value) {
   if (const auto of = fields.find("of"); of && of->word({"all", "kernels"}) == "kernels") {
     speed.of = SpeedSpec::Measure::kernels;
   }
-  if (speed.full <= 0 || speed.none < speed.full) value.fail("`full` must be above 0, and `none` at least `full`");
+  if (speed.full <= 0 || speed.none < speed.full)
+    value.fail("`full` must be above 0, and `none` must be at least `full`");
   return speed;
 }
 
@@ -169,7 +171,8 @@ std::vector<std::string> read_needs(const yaml::Value& value, const std::vector<
   std::vector<std::string> needs;
   for (const yaml::Value& item : value.items()) {
     if (!contains(ids, item.text())) {
-      item.fail(fmt::format("no earlier check is `{}`; {}", item.text(), yaml::suggestion(item.text(), ids)));
+      item.fail(
+          fmt::format("there is no check `{}` before this one; {}", item.text(), yaml::suggestion(item.text(), ids)));
     }
     needs.push_back(item.text());
   }
@@ -179,7 +182,7 @@ std::vector<std::string> read_needs(const yaml::Value& value, const std::vector<
 [[noreturn]] void refuse_empty_check(const yaml::Value& value, const Lab& lab) {
   const auto meant = nearest_word(value.key(), check_ids(lab.checks));
   value.fail(fmt::format("the check `{}` needs `rules`, `hook` or `speed`{}", value.key(),
-                         meant ? fmt::format("; did you mean to adjust `{}`?", *meant) : ""));
+                         meant ? fmt::format("; did you mean the built-in check `{}`?", *meant) : ""));
 }
 
 CheckSpec read_own_check(const yaml::Value& value, const Lab& lab) {
@@ -191,7 +194,8 @@ CheckSpec read_own_check(const yaml::Value& value, const Lab& lab) {
   if (const auto hook = fields.find("hook")) check.hook = read_hook_name(*hook, lab);
   if (const auto speed = fields.find("speed")) {
     if (fields.find("rules") || fields.find("hook") || fields.find("when") || fields.find("partial")) {
-      speed->fail("`speed` is judged on the timed case alone, with no `rules`, `hook`, `when` or `partial`");
+      speed->fail(
+          "`speed` is judged on the timed case alone, so its check cannot have `rules`, `hook`, `when` or `partial`");
     }
     check.kind = CheckKind::speed;
     check.speed = read_speed(*speed);
@@ -232,7 +236,7 @@ void read_checks(const yaml::Fields& top, Lab& lab) {
                                     [&](const CheckSpec& each) { return each.id == entry.key(); });
     if (check != lab.checks.end()) adjust_built_in(entry, check, lab);
   }
-  // Where wrong output can earn points, it must not excuse an answer from computing on the device.
+  // If a wrong output can earn points, `on-device` must be judged for a wrong output too.
   if (!lab.checks.front().essential) {
     for (CheckSpec& check : lab.checks) check.needs.clear();
   }

@@ -81,7 +81,7 @@ Generator read_variable_value(const yaml::Value& value, const Lab& lab) {
 std::filesystem::path read_lab_file(const yaml::Value& value, const Lab& lab) {
   const std::filesystem::path relative = std::filesystem::path(value.text()).lexically_normal();
   if (relative.empty() || relative.is_absolute() || *relative.begin() == "..") {
-    value.fail(fmt::format("`{}` must lie in the lab's folder", value.text()));
+    value.fail(fmt::format("`{}` must be inside the lab's folder", value.text()));
   }
   std::filesystem::path file = lab.folder / relative;
   std::error_code absent;

@@ -1,8 +1,9 @@
-#include "grader/grading/comparison.hpp"
+#include "grader/grading/output/comparison.hpp"
 
 #include <doctest/doctest.h>
 
-#include "grader/grading/pattern.hpp"
+#include "grader/grading/output/pattern.hpp"
+#include "grader/grading/output/written_elements.hpp"
 #include "tests/unit/lab/written_lab.hpp"
 
 namespace cudalab::grading {
@@ -36,7 +37,21 @@ TEST_CASE_FIXTURE(FloatOutput, "an unwritten tail is described as one") {
   array.expected = floats({1, 2, 3, 4, 5});
   lab::Bytes got = array.before;
   std::copy_n(array.expected.begin(), 3 * sizeof(float), got.begin());
-  CHECK(describe_pattern({array, got, {3, 4}}) == "the last 2 elements of `c` were never written");
+  const auto pattern_for = [&](const Trace& trace) {
+    return describe_pattern({array, got, {3, 4}, unwritten_elements(array, got, trace)});
+  };
+  Trace trace{.buffers = {{.name = "c", .provided = true}}};
+  CHECK(pattern_for(trace) == "the last 2 elements of `c` were never written");
+  trace.operations.push_back({.accesses = {{.mode = AccessMode::write, .bytes = ByteSet({0, 20})}}});
+  CHECK(pattern_for(trace) == "the last 2 elements of `c` are the same as before the call");
+}
+
+TEST_CASE("a byte that equals the poison by chance is not called unwritten") {
+  const lab::WrittenLab written("signature: void solve(uint8_t* c)\narrays: {c: 7}\ncases: {a: {}}\n");
+  const lab::ArrayData array = written.first_case().arrays.at(0);
+  lab::Bytes got = array.before;
+  got[0] = got[2] = std::byte{1};
+  CHECK(unwritten_elements(array, got, {}) == std::vector<bool>{false, false, false, true, true, true, true});
 }
 
 TEST_CASE("printed output is compared word by word, with numbers within the tolerance") {
@@ -46,7 +61,7 @@ TEST_CASE("printed output is compared word by word, with numbers within the tole
   CHECK(printed_difference("100001", "100000", margin));
   CHECK(printed_difference("nan", "1.5", margin));
   CHECK(printed_difference("1\n3", "1\n2", margin) == "line 2 of the output has `3` where `2` is expected");
-  CHECK(printed_difference("1", "1 2", margin) == "the output ends too soon: `2` comes next, on line 1");
+  CHECK(printed_difference("1", "1 2", margin) == "the output ends too soon: `2` should come next, on line 1");
 }
 
 }  // namespace

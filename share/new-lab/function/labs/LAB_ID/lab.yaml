@@ -1,4 +1,4 @@
-# Every key is in docs/writing-labs.md.
+# Every key is explained in docs/lab-yaml.md.
 format: 1
 title: Scale an array
 order: LAB_ORDER

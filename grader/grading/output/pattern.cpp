@@ -1,4 +1,4 @@
-#include "grader/grading/pattern.hpp"
+#include "grader/grading/output/pattern.hpp"
 
 #include <fmt/format.h>
 
@@ -35,17 +35,17 @@ std::string run_of(const Indices& run, std::size_t total, const std::string& nou
   return fmt::format("{}s {} to {} of {}", noun, run.front(), run.back(), name);
 }
 
-/// Runs of one length at even steps all through the array, as a mistake in each block or chunk leaves.
+/// Runs of one length, evenly spaced through the whole array. A mistake in each block or chunk leaves this pattern.
 std::optional<std::string> periodic_runs(const Indices& indices, std::size_t total, const std::string& name) {
   std::size_t length = 1;
   while (length < indices.size() && indices[length] == indices.front() + length) ++length;
   if (indices.size() <= length || indices.size() < kFewestForAPattern) return std::nullopt;
   const std::size_t period = indices[length] - indices.front(), start = indices.front() % period;
-  const auto place = [&](std::size_t i) { return indices.front() + i / length * period + i % length; };
+  const auto index_of = [&](std::size_t i) { return indices.front() + i / length * period + i % length; };
   for (std::size_t i = 0; i < indices.size(); ++i) {
-    if (indices[i] != place(i)) return std::nullopt;
+    if (indices[i] != index_of(i)) return std::nullopt;
   }
-  if (place(indices.size()) < total || indices.front() > period) return std::nullopt;
+  if (index_of(indices.size()) < total || indices.front() > period) return std::nullopt;
   const std::string amount = length == 1 ? "" : fmt::format("{} ", length);
   if (start == 0) return fmt::format("the first {}of every {} elements of {}", amount, period, name);
   if (start + length == period) return fmt::format("the last {}of every {} elements of {}", amount, period, name);
@@ -70,30 +70,32 @@ std::optional<std::string> rows_or_columns(const WrongElements& wrong, const std
   return std::nullopt;
 }
 
-std::string wrong_places(const WrongElements& wrong) {
+std::string wrong_positions(const WrongElements& wrong) {
   const std::string name = fmt::format("`{}`", wrong.array.spec->name);
   const std::size_t total = wrong.array.count();
-  if (auto place = rows_or_columns(wrong, name)) return *place;
+  if (auto position = rows_or_columns(wrong, name)) return *position;
   if (is_one_run(wrong.indices)) return run_of(wrong.indices, total, "element", name);
-  if (auto place = periodic_runs(wrong.indices, total, name)) return *place;
+  if (auto position = periodic_runs(wrong.indices, total, name)) return *position;
   return fmt::format("{} of the {} elements of {}", wrong.indices.size(), total, name);
 }
 
 /// What the wrong values have in common.
-class CommonFault {
+class CommonMistake {
  public:
-  CommonFault(const WrongElements& wrong, bool is_plural) : wrong_(wrong), array_(wrong.array), is_plural_(is_plural) {}
+  CommonMistake(const WrongElements& wrong, bool is_plural)
+      : wrong_(wrong), array_(wrong.array), is_plural_(is_plural) {}
 
   std::string describe() const {
-    if (all([&](std::size_t i) { return wrong_.is_untouched(i); })) {
-      return fmt::format("{} never {}", is_plural_ ? "were" : "was", array_.spec->is_input() ? "changed" : "written");
+    if (all([&](std::size_t i) { return wrong_.unwritten[i]; })) {
+      return is_plural_ ? "were never written" : "was never written";
     }
+    if (all([&](std::size_t i) { return wrong_.is_unchanged(i); })) return are("the same as before the call");
     if (all([&](std::size_t i) { return std::isnan(got(i)); })) return are("NaN");
     if (all([&](std::size_t i) { return got(i) == 0; })) return are("zero");
     if (is_just_outside_tolerance()) return are("close, but outside the tolerance");
     if (wrong_.indices.size() >= kFewestForAPattern) {
-      if (auto fault = same_error()) return are(*fault);
-      if (auto fault = misplaced()) return are(*fault);
+      if (auto mistake = same_error()) return are(*mistake);
+      if (auto mistake = misplaced()) return are(*mistake);
     }
     return are("wrong");
   }
@@ -133,11 +135,13 @@ class CommonFault {
   std::optional<std::string> misplaced() const {
     const std::size_t total = array_.count(), rows = array_.rows, columns = array_.columns;
     if (rows > 1 && all([&](std::size_t i) { return agrees(i, expected(i % rows * columns + i / rows)); })) {
-      return "in the places of the transposed result";
+      return "the values of the transposed result";
     }
     if (wrong_.indices.size() <= kFewestForAPattern) return std::nullopt;
-    if (all([&](std::size_t i) { return i + 1 == total || agrees(i, expected(i + 1)); })) return "one place too early";
-    if (all([&](std::size_t i) { return i == 0 || agrees(i, expected(i - 1)); })) return "one place too late";
+    if (all([&](std::size_t i) { return i + 1 == total || agrees(i, expected(i + 1)); }))
+      return "the right values, but at an index that is 1 too low";
+    if (all([&](std::size_t i) { return i == 0 || agrees(i, expected(i - 1)); }))
+      return "the right values, but at an index that is 1 too high";
     return std::nullopt;
   }
 
@@ -146,22 +150,22 @@ class CommonFault {
   bool is_plural_;
 };
 
-bool names_one_thing(const WrongElements& wrong, const std::string& places) {
-  const auto has = [&](std::string_view words) { return places.find(words) != std::string::npos; };
-  return wrong.indices.size() == 1 || has(" row of ") || has(" column of ") || places.starts_with("row ") ||
-         places.starts_with("column ") || has("st of every ") || places.starts_with("1 of every ");
+bool names_one_thing(const WrongElements& wrong, const std::string& positions) {
+  const auto has = [&](std::string_view words) { return positions.find(words) != std::string::npos; };
+  return wrong.indices.size() == 1 || has(" row of ") || has(" column of ") || positions.starts_with("row ") ||
+         positions.starts_with("column ") || has("st of every ") || positions.starts_with("1 of every ");
 }
 
 }  // namespace
 
-bool WrongElements::is_untouched(std::size_t index) const {
+bool WrongElements::is_unchanged(std::size_t index) const {
   const std::size_t offset = array.offset(index);
   return std::memcmp(&got[offset], &array.before[offset], lab::size_of(array.spec->element)) == 0;
 }
 
 std::string describe_pattern(const WrongElements& wrong) {
-  const std::string places = wrong_places(wrong);
-  return fmt::format("{} {}", places, CommonFault(wrong, !names_one_thing(wrong, places)).describe());
+  const std::string positions = wrong_positions(wrong);
+  return fmt::format("{} {}", positions, CommonMistake(wrong, !names_one_thing(wrong, positions)).describe());
 }
 
 }  // namespace cudalab::grading

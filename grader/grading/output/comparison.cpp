@@ -1,4 +1,4 @@
-#include "grader/grading/comparison.hpp"
+#include "grader/grading/output/comparison.hpp"
 
 #include <fmt/format.h>
 
@@ -62,7 +62,7 @@ std::optional<double> take_number(std::string_view& word) {
   return number;
 }
 
-/// Numbers may stand within a word, as in "sum=1.5,". Two with neither point nor exponent must be equal.
+/// A number may be a part of a word, as in "sum=1.5,". Two numbers with no point and no exponent must be equal.
 bool words_agree(std::string_view got, std::string_view expected, const lab::Margin& margin) {
   while (got != expected && !got.empty() && !expected.empty()) {
     const std::string_view got_before = got, expected_before = expected;
@@ -119,11 +119,13 @@ std::optional<std::string> printed_difference(const std::string& got, const std:
     if (words_agree(have, want, margin)) continue;
     const std::string_view shown = have.substr(0, kLongestShown), wanted = want.substr(0, kLongestShown);
     if (have.empty() && is_first)
-      return fmt::format("the program printed nothing; its output starts with `{}`", wanted);
+      return fmt::format("the program printed nothing, but the expected output starts with `{}`", wanted);
     if (have.empty()) {
-      return fmt::format("the output ends too soon: `{}` comes next, on line {}", wanted, expected_words.line());
+      return fmt::format("the output ends too soon: `{}` should come next, on line {}", wanted, expected_words.line());
     }
-    if (want.empty()) return fmt::format("the output goes on too long, with `{}` on line {}", shown, got_words.line());
+    if (want.empty())
+      return fmt::format("the output should end before `{}` on line {}; print any other text to standard error", shown,
+                         got_words.line());
     return fmt::format("line {} of the output has `{}` where `{}` is expected", got_words.line(), shown, wanted);
   }
 }

@@ -16,7 +16,7 @@ std::vector<std::size_t> differing_elements(const lab::ArrayData& array, const l
 /// Whether zeros would pass for an output that is not all zeros.
 bool accepts_zeros(const lab::ArrayData& array);
 
-/// Where a program's output first departs from the expected, word by word; numbers are held to `margin`.
+/// Where a program's output first differs from the expected output, word by word. Numbers may differ by `margin`.
 std::optional<std::string> printed_difference(const std::string& got, const std::string& expected,
                                               const lab::Margin& margin);
 
