@@ -11,9 +11,9 @@
 namespace cudalab::backends {
 namespace {
 
-Finding past_limit(const std::string& deed, std::string_view limit, std::string help) {
+Finding past_limit(const std::string& what_it_did, std::string_view limit, std::string help) {
   return {.kind = FindingKind::limit,
-          .message = fmt::format("the program {} (the limit `{}`)", deed, limit),
+          .message = fmt::format("the program {} (the limit `{}`)", what_it_did, limit),
           .help = std::move(help)};
 }
 
@@ -43,19 +43,20 @@ std::optional<Finding> finding_for(const sandbox::ChildResult& process, const Li
       return Finding{.kind = FindingKind::timeout,
                      .message = fmt::format("the program did nothing but wait for {} (the limit `run_seconds`)",
                                             counted(limits.run_seconds, "second")),
-                     .help = "look for a wait that nothing ends"};
+                     .help = "look for a wait that nothing will ever end, such as reading input that does not come"};
     case ChildEnding::memory_limit:
       return past_limit(fmt::format("used more than {} of host memory", amount_of(limits.host_memory_bytes)),
-                        "host_memory_bytes", "check the sizes that it allocates, and free what a loop allocates");
+                        "host_memory_bytes",
+                        "check the sizes that you allocate, and free the memory that a loop allocates");
     case ChildEnding::thread_limit:
       return past_limit(fmt::format("ran more than {} at once", counted(limits.threads, "host thread")), "threads",
-                        "join threads before starting more");
+                        "join some threads before you start more");
     case ChildEnding::output_limit:
       return past_limit(fmt::format("printed more than {}", amount_of(limits.output_bytes)), "output_bytes",
                         "print from one thread, or only the first few elements");
     case ChildEnding::file_limit:
       return past_limit(fmt::format("wrote more than {} to files", amount_of(limits.file_bytes)), "file_bytes",
-                        "look for a loop that writes without end");
+                        "look for a loop that writes to a file and never ends");
   }
   return std::nullopt;
 }

@@ -2,11 +2,12 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <exception>
 #include <memory>
 
+#include "framework/emulator/process/source_map.hpp"
 #include "framework/emulator/server/server.hpp"
-#include "framework/emulator/server/source_map.hpp"
 #include "framework/sandbox/confine.hpp"
 #include "framework/sandbox/descriptor.hpp"
 #include "framework/support/files.hpp"
@@ -20,9 +21,9 @@ Configuration read_configuration() {
   for (const std::string& path : setup.ptx) configuration.ptx.push_back(read_file(path));
   configuration.profile = timing::load_profile(setup.profile);
   configuration.locate = [map = std::make_shared<SourceMap>(setup.plugin, setup.own_files)](auto frames) {
-    const Place place = map->locate(frames);
-    return Origin{.at = place.at, .in_toolkit = place.in_toolkit};
+    return map->locate(frames);
   };
+  configuration.processor_clock = [] { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; };
   configuration.shared_descriptor = protocol::kSharedDescriptor;
   return configuration;
 }

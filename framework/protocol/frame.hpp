@@ -48,6 +48,7 @@ enum class Code : std::uint32_t {
   fetch,
   declare_unwritten,
   use_unwritten,
+  host_finding,
   stop,
   exit,
   api_call,

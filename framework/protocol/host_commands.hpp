@@ -147,6 +147,16 @@ struct UseUnwritten {
   std::uint64_t offset = 0, size = 0;
 };
 
+/// A mistake that the student's process found in its own memory, at the header's call site. Payload: the message, the
+/// note for that line, and the help, with a newline between them.
+struct HostFinding {
+  static constexpr Code kCode = Code::host_finding;
+  static constexpr bool kAnswered = false;
+  std::uint64_t kind = 0;                     ///< A FindingKind, as for Stop.
+  CallSiteId allocated_at = 0, freed_at = 0;  ///< Of the memory, where known.
+  std::uint64_t ends_run = 0;                 ///< 1 to close the socket, as Stop does.
+};
+
 /// Ends the run with a finding at the header's site; the socket's closing is the only answer. Payload: the message,
 /// and optionally a newline and the help. For `unsupported` it is the feature's name alone. A crash at a device
 /// address, or in freed pinned memory, is reported as that instead.

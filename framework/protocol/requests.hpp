@@ -4,16 +4,14 @@
 #include <cstdint>
 #include <tuple>
 
+#include "framework/protocol/graph_requests.hpp"
+#include "framework/protocol/handle.hpp"
 #include "framework/protocol/host_commands.hpp"
 #include "framework/trace/operation.hpp"
 
 /// The requests into which the student's process turns CUDA's API calls. CUDA's flags and enumerations keep CUDA's
 /// numbers, and a request that fails is answered with CUDA's error. "Gives" describes Reply::value.
 namespace cudalab::protocol {
-
-/// A stream, event, graph, node or pool, as the program holds it.
-using Handle = std::uint64_t;
-inline constexpr Handle kLegacyStream = 1, kPerThreadStream = 2, kDefaultPool = 3;
 
 /// Where a piece of work goes.
 struct Target {
@@ -186,7 +184,8 @@ struct Region {
   std::uint64_t address = 0, pitch = 0, slice_pitch = 0;
 };
 
-/// Pageable bytes travel packed: a source's as the payload, and a destination's as the answer. A graph's go by Job.
+/// Pageable bytes travel packed: a source's as the payload, and a destination's as the answer. A graph's copies
+/// move them by Job. Gives the node if the copy goes into a graph, by a capture too, and otherwise 0.
 struct Copy {
   Target target;
   Region to, from;
@@ -267,109 +266,6 @@ struct WaitForEvent {
 /// Answered with a float.
 struct MeasureTime {
   Handle start = 0, stop = 0;
-};
-
-// Capture.
-
-struct BeginCapture {
-  Handle stream = 0;
-  std::uint64_t mode = 0;
-  Handle graph = 0;  ///< To add to, or none.
-};
-
-/// Gives the graph.
-struct EndCapture {
-  Handle stream = 0;
-};
-
-struct CaptureDescription {
-  std::uint64_t status = 0, id = 0;
-  Handle graph = 0;
-};
-
-/// Answered with a CaptureDescription and the nodes that the stream's next one will depend on.
-struct DescribeCapture {
-  Handle stream = 0;
-};
-
-/// Payload: nodes.
-struct SetCaptureDependencies {
-  Handle stream = 0;
-  std::uint64_t replace = 0;
-};
-
-/// Gives the thread's previous mode.
-struct ExchangeCaptureMode {
-  std::uint64_t mode = 0;
-};
-
-// Graphs.
-
-struct CreateGraph {};
-
-struct CloneGraph {
-  Handle graph = 0;
-};
-
-struct FindInClone {
-  Handle node = 0, clone = 0;
-};
-
-struct GraphEdge {
-  Handle from = 0, to = 0;
-};
-
-/// Answered with the nodes, oldest first.
-struct ListNodes {
-  Handle graph = 0;
-};
-
-/// Answered with GraphEdges.
-struct ListEdges {
-  Handle graph = 0;
-};
-
-/// Payload: GraphEdges.
-struct EditEdges {
-  Handle graph = 0;
-  std::uint64_t remove = 0;
-};
-
-struct NodeDescription {
-  std::uint64_t type = 0;
-  Handle graph = 0;
-  Handle child = 0;
-};
-
-/// Answered with a NodeDescription and the request that gave the node its work, a launch's parameters too.
-struct DescribeNode {
-  Handle node = 0;
-};
-
-struct Instantiate {
-  Handle graph = 0;
-  std::uint64_t flags = 0;
-};
-
-/// Gives the flags.
-struct DescribeExec {
-  Handle exec = 0;
-};
-
-/// Gives a cudaGraphExecUpdateResult: the usual use is to try, and to instantiate again if that fails.
-struct UpdateExec {
-  Handle exec = 0, graph = 0;
-};
-
-/// Gives 1 for a node that is enabled.
-struct EnableNode {
-  enum Change : std::uint64_t { disable, enable, keep };
-  Handle exec = 0, node = 0;
-  Change change = keep;
-};
-
-struct LaunchGraph {
-  Handle exec = 0, stream = 0;
 };
 
 using Requests =

@@ -6,27 +6,40 @@
 
 #include "framework/trace/interval_map.hpp"
 
+// The method: for each buffer, an interval map holds the latest reads and writes of every stretch of bytes. Operations
+// are visited in trace order, and each access is compared with those that are filed under its bytes.
+//
+// Invariant: an access is dropped only when a later one "stands in" for it: the later one is ordered after it, covers
+// its bytes, and conflicts with everything that it conflicts with. The one exception is kUnorderedKept, which applies
+// only where a race is already known.
+
 namespace cudalab {
 namespace {
 
 constexpr std::size_t kListedForEachLinePair = 256;
+/// Once this many conflicts are listed, each further pair of lines gets only one.
+constexpr std::size_t kManyConflicts = 50'000;
 /// A footprint of more ranges is filed under its bounds, and compared byte by byte only when order is lacking.
 constexpr std::uint64_t kMostRangesFiled = 64;
-/// A write stands in for what came before it. Of the touches that it races with, it keeps only this many beside it.
+/// A write stands in for what came before it. Of the accesses that it races with, it keeps only this many beside it.
 constexpr std::size_t kUnorderedKept = 32;
 
 struct Filed {
-  BufferUse touch;
+  BufferUse use;
   bool solid = true;  ///< It touches every byte of the stretch that it is filed under.
 };
 
 /// Whether everything that conflicts with `older` conflicts with `newer` too.
 bool stands_in_for(const Filed& newer, const Filed& older) {
-  if (newer.touch.mode() != AccessMode::write && newer.touch.mode() != older.touch.mode()) return false;
-  return newer.solid || (!older.solid && newer.touch.access->bytes == older.touch.access->bytes);
+  if (newer.use.mode() != AccessMode::write) {
+    if (newer.use.mode() != older.use.mode()) return false;
+    const Access &a = *newer.use.access, &b = *older.use.access;
+    if (a.scope != b.scope || a.only_decides != b.only_decides) return false;
+  }
+  return newer.solid || (!older.solid && newer.use.access->bytes == older.use.access->bytes);
 }
 
-class Touches {
+class FiledUses {
  public:
   const std::vector<Filed>& all() const { return filed_; }
 
@@ -37,7 +50,7 @@ class Touches {
     std::map<std::uint32_t, Filed> latest;
     std::vector<Filed> kept;
     for (auto older = filed_.rbegin(); older != filed_.rend(); ++older) {
-      const auto [newer, first] = latest.try_emplace(order.chain_of(older->touch.op), *older);
+      const auto [newer, first] = latest.try_emplace(order.chain_of(older->use.op), *older);
       if (first || !stands_in_for(newer->second, *older)) kept.push_back(*older);
     }
     filed_.assign(kept.rbegin(), kept.rend());
@@ -50,10 +63,10 @@ class Touches {
 };
 
 struct Stretch {
-  Touches reads, writes;
+  FiledUses reads, writes;
 
   void add(const Filed& filed, const Order& order) {
-    (cudalab::writes(filed.touch.mode()) ? writes : reads).add(filed, order);
+    (cudalab::writes(filed.use.mode()) ? writes : reads).add(filed, order);
   }
 };
 
@@ -79,36 +92,35 @@ class ConflictFinder {
   }
 
  private:
-  void file_access(BufferUse touch) {
-    const Access& access = *touch.access;
-    if (access.bytes.range_count() > kMostRangesFiled)
-      return file(access.buffer, access.bytes.bounds(), {touch, false});
-    access.bytes.for_each([&](ByteRange range) { file(access.buffer, range, {touch}); });
+  void file_access(BufferUse use) {
+    const Access& access = *use.access;
+    if (access.bytes.range_count() > kMostRangesFiled) return file(access.buffer, access.bytes.bounds(), {use, false});
+    access.bytes.for_each([&](ByteRange range) { file(access.buffer, range, {use}); });
   }
 
   void file(BufferId buffer, ByteRange range, const Filed& newest) {
     if (range.size() == 0) return;
-    const BufferUse& touch = newest.touch;
+    const BufferUse& use = newest.use;
     bool racing = false;
     history_[buffer].read(range, [&](ByteRange, const Stretch& stretch) {
       for (const Filed& older : stretch.writes.all()) racing |= meet(buffer, older, newest);
-      if (!writes(touch.mode())) return;
+      if (!writes(use.mode())) return;
       for (const Filed& older : stretch.reads.all()) racing |= meet(buffer, older, newest);
     });
-    const bool replaces = newest.solid && touch.mode() == AccessMode::write;
+    const bool replaces = newest.solid && use.mode() == AccessMode::write;
     if (replaces && !racing) history_[buffer].assign(range, {});
     history_[buffer].update(range, [&](Stretch& stretch) {
-      if (replaces && racing) stretch = racing_with(touch.op, stretch);
+      if (replaces && racing) stretch = racing_with(use.op, stretch);
       stretch.add(newest, order_);
     });
   }
 
   Stretch racing_with(OpId op, const Stretch& stretch) const {
     Stretch kept;
-    for (const Touches* touches : {&stretch.reads, &stretch.writes}) {
-      const std::vector<Filed>& all = touches->all();
+    for (const FiledUses* uses : {&stretch.reads, &stretch.writes}) {
+      const std::vector<Filed>& all = uses->all();
       for (std::size_t i = all.size() - std::min(all.size(), kUnorderedKept); i < all.size(); ++i) {
-        if (!order_.before_or_same(all[i].touch.op, op)) kept.add(all[i], order_);
+        if (!order_.before_or_same(all[i].use.op, op)) kept.add(all[i], order_);
       }
     }
     return kept;
@@ -116,17 +128,40 @@ class ConflictFinder {
 
   /// Returns whether the two are unordered.
   bool meet(BufferId buffer, const Filed& older, const Filed& newest) {
-    const BufferUse &earlier = older.touch, &later = newest.touch;
+    const BufferUse &earlier = older.use, &later = newest.use;
     if (earlier.op == later.op) return false;
     const bool both_add = earlier.mode() == AccessMode::atomic_write && later.mode() == AccessMode::atomic_write;
-    if (both_add && !fenced(earlier.op)) return false;  // A shared counter, whose order does not matter.
+    const bool safe = may_run_together(earlier, later);
+    const bool is_counter = both_add && safe && !is_volatile(earlier) && !is_volatile(later) && !fenced(earlier.op);
+    if (is_counter) return false;  // The order of its updates does not matter.
     if (order_.before(earlier.op, later.op)) {
       needed_.push_back(earlier.op);
       return false;
     }
     if (frees_unused(trace_.operations[earlier.op], trace_.operations[later.op])) return false;
-    list_unordered({buffer, earlier, later}, older.solid && newest.solid);
+    list_unordered({buffer, earlier, later}, safe, older.solid && newest.solid);
     return true;
+  }
+
+  static bool is_volatile(const BufferUse& use) { return use.access->scope == AtomicScope::none; }
+
+  /// Whether two accesses of different operations need no order between them.
+  bool may_run_together(const BufferUse& a, const BufferUse& b) const {
+    if (!is_atomic(a.mode()) || !is_atomic(b.mode())) return false;
+    const auto has_scope = [&](AtomicScope scope) { return a.access->scope == scope || b.access->scope == scope; };
+    if (has_scope(AtomicScope::block)) return false;
+    if (!writes(a.mode()) || !writes(b.mode())) return true;  // A flag and its reader.
+    // Two stores are a handshake, and no race, if one side waits on the same bytes for its turn.
+    if (has_scope(AtomicScope::none)) return polls(a.op, *b.access) || polls(b.op, *a.access);
+    const bool against_host = trace_.operations[a.op].runs_on_host() || trace_.operations[b.op].runs_on_host();
+    return !against_host || !has_scope(AtomicScope::device);
+  }
+
+  bool polls(OpId id, const Access& flag) const {
+    return std::ranges::any_of(trace_.operations[id].accesses, [&](const Access& access) {
+      return access.mode == AccessMode::atomic_read && access.buffer == flag.buffer &&
+             !access.bytes.intersection(flag.bytes).empty();
+    });
   }
 
   /// cudaFree must follow a pooled buffer's accesses, but need not wait for the allocation itself.
@@ -135,13 +170,13 @@ class ConflictFinder {
            trace_.tracks[later.track].kind == TrackKind::host_thread;
   }
 
-  void list_unordered(const Conflict& conflict, bool surely_overlaps) {
+  void list_unordered(const Conflict& conflict, bool safe, bool surely_overlaps) {
     const BufferUse &earlier = conflict.earlier, &later = conflict.later;
-    const bool both_atomic = is_atomic(earlier.mode()) && is_atomic(later.mode());
-    std::vector<Conflict>& list = both_atomic ? found_.signals : found_.races;
+    std::vector<Conflict>& list = safe ? found_.signals : found_.races;
     if (!list.empty() && same_sides(list.back(), earlier, later)) return;
-    std::size_t& listed = listed_[{line_of(earlier), line_of(later), both_atomic}];
-    if (listed >= kListedForEachLinePair || (!surely_overlaps && common_bytes(trace_, conflict).empty())) return;
+    std::size_t& listed = listed_[{line_of(earlier), line_of(later), safe}];
+    const std::size_t most = list.size() < kManyConflicts ? kListedForEachLinePair : 1;
+    if (listed >= most || (!surely_overlaps && common_bytes(trace_, conflict).empty())) return;
     ++listed;
     list.push_back(conflict);
   }
@@ -156,9 +191,9 @@ class ConflictFinder {
     return op.kernel ? op.kernel->fenced : op.runs_on_host();
   }
 
-  int line_of(const BufferUse& touch) const {
-    const Operation& op = trace_.operations[touch.op];
-    return op.runs_on_host() && touch.access != nullptr ? touch.access->at.line : op.at.line;
+  int line_of(const BufferUse& use) const {
+    const Operation& op = trace_.operations[use.op];
+    return op.runs_on_host() && use.access != nullptr ? use.access->at.line : op.at.line;
   }
 
   const Trace& trace_;
@@ -175,8 +210,8 @@ Conflicts find_conflicts(const Trace& trace, const Order& order) { return Confli
 
 ByteSet common_bytes(const Trace& trace, const Conflict& conflict) {
   const ByteSet whole({0, trace.buffers[conflict.buffer].size});
-  const auto bytes = [&](const BufferUse& touch) -> const ByteSet& {
-    return touch.access != nullptr ? touch.access->bytes : whole;
+  const auto bytes = [&](const BufferUse& use) -> const ByteSet& {
+    return use.access != nullptr ? use.access->bytes : whole;
   };
   return bytes(conflict.earlier).intersection(bytes(conflict.later));
 }

@@ -30,7 +30,7 @@ again:
 })";
 
 /// The input, in a shorthand that makes handles and addresses easy to hit. A command is a byte each for its code (or
-/// 16 plus its request), its thread, its count of words and the bytes to cut from the last, and then the words.
+/// 32 plus its request), its thread, its count of words and the bytes to cut from the last, and then the words.
 class Script {
  public:
   explicit Script(std::span<const std::uint8_t> bytes) : bytes_(bytes) {}
@@ -62,7 +62,7 @@ class Script {
 };
 
 void send_next(Script& script, emulator::Emulator& emulator) {
-  constexpr std::uint32_t kFirstRequest = 16;
+  constexpr std::uint32_t kFirstRequest = 32;
   const std::uint32_t code = script.next(), who = script.next(), words = script.next() % 32, cut = script.next() % 8;
   std::vector<std::byte> body;
   const auto append = [&](protocol::Bytes bytes) { body.insert(body.end(), bytes.begin(), bytes.end()); };
@@ -74,7 +74,7 @@ void send_next(Script& script, emulator::Emulator& emulator) {
                    .site = who / 64,
                    .size = body.size()},
                   body);
-  if (!emulator.over() && emulator.patience()) emulator.wake();
+  if (!emulator.over() && emulator.timeout()) emulator.handle_timeout();
   for (const emulator::Answer& answer : emulator.take_answers()) script.remember(answer.reply.value);
 }
 
@@ -92,8 +92,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                .profile = profile,
                                .locate =
                                    [](auto) {
-                                     return emulator::Origin{.at = {"program.cu", 1}};
+                                     return emulator::CallSite{.at = {"program.cu", 1}};
                                    },
+                               .processor_clock = [] { return 0.0; },
                                .shared_descriptor = shared});
   while (!script.is_over() && !emulator.over()) send_next(script, emulator);
   protocol::decode_report(encode(emulator.finish()));

@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 using sandbox::Descriptor;
 
 /// The descriptors of one run. Only the emulator gets `setup` and `report`, so the program cannot forge its record.
-struct Wiring {
+struct RunDescriptors {
   std::pair<Descriptor, Descriptor> sockets = sandbox::socket_pair();
   Descriptor shared;
   Descriptor setup;
@@ -43,7 +43,7 @@ Descriptor shared_memory_file() {
   return file;
 }
 
-/// A file that has gone since the compile only costs buffers their names.
+/// If the file was deleted after the compile, buffers just get no names.
 std::string text_of(const protocol::OwnFile& file) {
   try {
     return read_file(file.shown_as);
@@ -70,17 +70,19 @@ protocol::Setup setup_for(const compile::Build& build, const RunRequest& request
   return setup;
 }
 
-sandbox::ChildSetting emulator_setting(const protocol::Setup& setup, const RunRequest& request, const Wiring& wiring) {
-  // The emulator keeps the program's limits itself. These only stop one that its input has led astray.
+sandbox::ChildSetting emulator_setting(const protocol::Setup& setup, const RunRequest& request,
+                                       const RunDescriptors& descriptors) {
+  // The emulator enforces the program's limits itself. These only stop an emulator that bad input has sent out of
+  // control.
   constexpr double kSlowestInstructionsPerSecond = 2e6;
   const Limits& limits = request.limits;
   sandbox::ChildSetting setting{
       .command = {helper_program("cudalab-emulator")},
       .streams = sandbox::Streams::merged,
-      .descriptors = {{wiring.sockets.first.get(), protocol::kSocketDescriptor},
-                      {wiring.shared.get(), protocol::kSharedDescriptor},
-                      {wiring.setup.get(), protocol::kSetupDescriptor},
-                      {wiring.report.get(), protocol::kReportDescriptor}},
+      .descriptors = {{descriptors.sockets.first.get(), protocol::kSocketDescriptor},
+                      {descriptors.shared.get(), protocol::kSharedDescriptor},
+                      {descriptors.setup.get(), protocol::kSetupDescriptor},
+                      {descriptors.report.get(), protocol::kReportDescriptor}},
       .limits = {.processor_seconds = 10.0 * static_cast<double>(limits.run_seconds) +
                                       static_cast<double>(limits.warp_instructions) / kSlowestInstructionsPerSecond,
                  .memory_bytes = 6 * limits.device_memory_bytes + 2 * limits.host_memory_bytes},
@@ -90,7 +92,8 @@ sandbox::ChildSetting emulator_setting(const protocol::Setup& setup, const RunRe
   return setting;
 }
 
-/// The runtime keeps the limits of time and threads itself, since it can name the line. These stand behind them.
+/// cudalab-host enforces the limits on time and threads itself, because it can name the line. These are a looser
+/// backstop.
 sandbox::ChildLimits student_limits(const RunRequest& request) {
   constexpr double kSecondsToFindTheLine = 5;
   constexpr std::uint64_t kThreadsOfOurs = 8;
@@ -101,10 +104,12 @@ sandbox::ChildLimits student_limits(const RunRequest& request) {
           .memory_bytes = limits.host_memory_bytes,
           .threads = 2 * limits.threads + kThreadsOfOurs,
           .output_bytes = limits.output_bytes,
+          .excess_output = sandbox::ExcessOutput::discarded,
           .file_bytes = limits.file_bytes};
 }
 
-sandbox::ChildSetting student_setting(const protocol::Setup& setup, const RunRequest& request, const Wiring& wiring) {
+sandbox::ChildSetting student_setting(const protocol::Setup& setup, const RunRequest& request,
+                                      const RunDescriptors& descriptors) {
   sandbox::ChildSetting setting{
       .command = {helper_program(protocol::kLoaderProgram), setup.plugin, std::to_string(request.limits.run_seconds),
                   std::to_string(request.limits.threads),
@@ -112,60 +117,65 @@ sandbox::ChildSetting student_setting(const protocol::Setup& setup, const RunReq
                   std::string(request.call ? protocol::kLabMode : protocol::kProgramMode), "./a.out"},
       .streams = request.attached ? sandbox::Streams::attached : sandbox::Streams::captured,
       .input = request.input,
-      .descriptors = {{wiring.sockets.second.get(), protocol::kLoaderSocket},
-                      {wiring.shared.get(), protocol::kLoaderSharedFile}},
+      .descriptors = {{descriptors.sockets.second.get(), protocol::kLoaderSocket},
+                      {descriptors.shared.get(), protocol::kLoaderSharedFile}},
       .limits = student_limits(request),
       .containment = request.containment,
       .readable = {setup.plugin}};
   setting.command.insert(setting.command.end(), request.program_arguments.begin(), request.program_arguments.end());
   setting.command.insert(setting.command.begin(), request.launcher.begin(), request.launcher.end());
-  if (request.call) setting.descriptors.push_back({wiring.call.get(), protocol::kLoaderCallFile});
+  if (request.call) setting.descriptors.push_back({descriptors.call.get(), protocol::kLoaderCallFile});
   return setting;
 }
 
-struct Ends {
+struct ProcessResults {
   sandbox::ChildResult emulator, student;
 };
 
-Ends run_both(const protocol::Setup& setup, const RunRequest& request, Wiring& wiring) {
+ProcessResults run_both(const protocol::Setup& setup, const RunRequest& request, RunDescriptors& descriptors) {
   std::optional<ScratchFolder> scratch;
   if (!request.attached) {
     scratch.emplace(sandbox::scratch_root());
     for (const fs::path& file : request.files) write_file(scratch->path() / file.filename(), read_file(file));
   }
-  sandbox::Child emulator(emulator_setting(setup, request, wiring));
-  sandbox::ChildSetting setting = student_setting(setup, request, wiring);
+  sandbox::Child emulator(emulator_setting(setup, request, descriptors));
+  sandbox::ChildSetting setting = student_setting(setup, request, descriptors);
   setting.folder = scratch ? scratch->path() : fs::current_path();
   setting.writable = {setting.folder};
   setting.waits_for = &emulator;
   sandbox::Child student(setting);
-  wiring.sockets = {};
+  descriptors.sockets = {};
 
-  Ends ends{.emulator = emulator.wait()};
-  // The program ends by itself once it finds the socket closed, unless it never looks.
+  ProcessResults ends{.emulator = emulator.wait()};
+  // The program ends by itself when it finds the socket closed. One that makes no more CUDA calls must be killed.
   if (!student.ends_within(std::chrono::seconds(2))) student.kill();
   ends.student = student.wait();
   return ends;
 }
 
-protocol::Report report_of(const sandbox::ChildResult& emulator, const RunRequest& request, const Wiring& wiring) {
-  if (emulator.succeeded()) return protocol::decode_report(sandbox::read_from_start(wiring.report.get()));
+protocol::Report report_of(const sandbox::ChildResult& emulator, const RunRequest& request,
+                           const RunDescriptors& descriptors) {
+  if (emulator.succeeded()) return protocol::decode_report(sandbox::read_from_start(descriptors.report.get()));
   if (emulator.ending == sandbox::ChildEnding::exited || emulator.ending == sandbox::ChildEnding::signalled) {
     if (!request.profile.empty()) timing::load_profile(request.profile);  // Throws the user's Error, if that is why.
     throw std::runtime_error(fmt::format("the emulator {}: {}", sandbox::describe(emulator, {}), emulator.out));
   }
   const bool memory = emulator.ending == sandbox::ChildEnding::memory_limit;
   protocol::Report report{.trace = {.tracks = {Track{}}}, .stopped = true};
-  report.trace.findings.push_back(
-      {.kind = FindingKind::limit,
-       .message = memory ? "checking the program takes more memory than the limit `device_memory_bytes` allows"
-                         : "checking the program takes longer than the limit `warp_instructions` allows",
-       .help = "try a smaller input"});
+  report.trace.findings.push_back({.kind = FindingKind::limit,
+                                   .message = memory ? "checking the program needs more memory than cudalab may use "
+                                                       "(this follows from the limit `device_memory_bytes`)"
+                                                     : "checking the program takes more time than cudalab may use "
+                                                       "(this follows from the limit `warp_instructions`)",
+                                   .help = "try a smaller input"});
   return report;
 }
 
 RunOutcome outcome_of(protocol::Report report, sandbox::ChildResult student, const RunRequest& request) {
-  RunOutcome outcome{.out = std::move(student.out), .err = std::move(student.err), .trace = std::move(report.trace)};
+  RunOutcome outcome{.out = std::move(student.out),
+                     .err = std::move(student.err),
+                     .output_cut_short = student.output_cut_short,
+                     .trace = std::move(report.trace)};
   if (report.stopped) return outcome;
   std::optional<Finding> finding = finding_for(student, request.limits);
   if (!finding && !report.exit_code && student.ending == sandbox::ChildEnding::killed) {
@@ -185,15 +195,15 @@ RunOutcome outcome_of(protocol::Report report, sandbox::ChildResult student, con
 
 RunOutcome run_on_emulator(const compile::Build& build, const RunRequest& request) {
   const protocol::Setup setup = setup_for(build, request);
-  Wiring wiring{.shared = shared_memory_file(), .setup = sandbox::memory_file(protocol::encode(setup))};
-  if (request.call) wiring.call = protocol::write_call_file(*request.call);
-  Ends ends = run_both(setup, request, wiring);
-  RunOutcome outcome = outcome_of(report_of(ends.emulator, request, wiring), std::move(ends.student), request);
+  RunDescriptors descriptors{.shared = shared_memory_file(), .setup = sandbox::memory_file(protocol::encode(setup))};
+  if (request.call) descriptors.call = protocol::write_call_file(*request.call);
+  ProcessResults ends = run_both(setup, request, descriptors);
+  RunOutcome outcome = outcome_of(report_of(ends.emulator, request, descriptors), std::move(ends.student), request);
   if (request.call) {
     outcome.arrays.resize(request.call->size());
     if (outcome.ending == Ending::returned) {
-      outcome.returned = protocol::read_result(wiring.call.get());
-      outcome.arrays = protocol::read_arrays(wiring.call.get(), *request.call);
+      outcome.returned = protocol::read_result(descriptors.call.get());
+      outcome.arrays = protocol::read_arrays(descriptors.call.get(), *request.call);
     }
   }
   return outcome;

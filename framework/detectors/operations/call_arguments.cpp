@@ -23,8 +23,8 @@ constexpr std::array kDirections{
     DirectionRow{CopyDirection::device_to_device, "cudaMemcpyDeviceToDevice", false, false},
 };
 
-/// Managed memory is on both sides. Pinned memory can be mapped, so it may be called the device's, unless the other
-/// pointer is wrong too, which shows that the two were swapped.
+/// Only memory that the host cannot reach contradicts a direction. Managed memory is on both sides, and so is pinned
+/// memory, because kernels can use it too.
 bool contradicts(const DirectionRow& stated, const CopyRecord& copy) {
   const auto is_device_only = [](MemoryKind kind) { return !on_host(kind) && kind != MemoryKind::managed; };
   return (stated.from_host && is_device_only(copy.from)) || (stated.to_host && is_device_only(copy.to));

@@ -47,10 +47,10 @@ std::vector<Finding> check_pageable_copies(const Analysis& analysis) {
     findings.push_back(
         {.kind = FindingKind::pageable_async_copy,
          .message = fmt::format("{} is not asynchronous here, because the host memory is pageable", copy.call),
-         .locations = {{copy.at, fmt::format("holds the host up while it moves {} bytes", copy.bytes)}},
-         .notes = {fmt::format("{} on {} (line {}) could run beside it, but is not issued until the call returns",
-                               describe(analysis.op(*delayed)), describe(analysis.track_of(*delayed)),
-                               analysis.op(*delayed).at.line)},
+         .locations = {{copy.at, fmt::format("the host waits here while {} bytes are copied", copy.bytes)}},
+         .notes = {fmt::format(
+             "{} on {} (line {}) could run at the same time, but the host cannot issue it until this call returns",
+             describe(analysis.op(*delayed)), describe(analysis.track_of(*delayed)), analysis.op(*delayed).at.line)},
          .help = "allocate the host buffer with cudaMallocHost, or pin it with cudaHostRegister",
          .operations = {id}});
   }

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <array>
 #include <map>
 
 #include "framework/detectors/operations/analysis.hpp"
@@ -9,38 +8,45 @@
 namespace cudalab::detectors {
 namespace {
 
-struct Held {
+struct Releasable {
   std::string_view noun;
   std::string_view release;
 
-  auto operator<=>(const Held&) const = default;
+  auto operator<=>(const Releasable&) const = default;
 };
 
-std::optional<Held> held_as(const Buffer& buffer) {
+std::optional<Releasable> releasable(const Buffer& buffer) {
   switch (buffer.kind) {
     case MemoryKind::device:
-      return Held{"device allocation", buffer.pooled ? "cudaFreeAsync" : "cudaFree"};
+      return Releasable{"device allocation", buffer.pooled ? "cudaFreeAsync" : "cudaFree"};
     case MemoryKind::managed:
       if (!buffer.allocated_by) return std::nullopt;  // A __managed__ variable.
-      return Held{"managed allocation", "cudaFree"};
+      return Releasable{"managed allocation", "cudaFree"};
     case MemoryKind::pinned:
-      return Held{"pinned allocation", "cudaFreeHost"};
+      return Releasable{"pinned allocation", "cudaFreeHost"};
     case MemoryKind::registered:
-      return Held{"registration", "cudaHostUnregister"};
+      return Releasable{"registration", "cudaHostUnregister"};
     case MemoryKind::heap:
-      return Held{"device heap allocation", "free, in a kernel"};
+      return Releasable{"device heap allocation", "free or delete, inside a kernel"};
     default:
       return std::nullopt;
   }
 }
 
-Held held_as(const Resource& resource) {
-  constexpr std::array<Held, 5> kByKind{{{"stream", "cudaStreamDestroy"},
-                                         {"event", "cudaEventDestroy"},
-                                         {"graph", "cudaGraphDestroy"},
-                                         {"executable graph", "cudaGraphExecDestroy"},
-                                         {"memory pool", "cudaMemPoolDestroy"}}};
-  return kByKind.at(static_cast<std::size_t>(resource.kind));
+Releasable releasable(const Resource& resource) {
+  switch (resource.kind) {
+    case ResourceKind::stream:
+      break;
+    case ResourceKind::event:
+      return {"event", "cudaEventDestroy"};
+    case ResourceKind::graph:
+      return {"graph", "cudaGraphDestroy"};
+    case ResourceKind::graph_exec:
+      return {"executable graph", "cudaGraphExecDestroy"};
+    case ResourceKind::memory_pool:
+      return {"memory pool", "cudaMemPoolDestroy"};
+  }
+  return {"stream", "cudaStreamDestroy"};
 }
 
 std::string_view are(std::size_t count) { return count == 1 ? "is" : "are"; }
@@ -50,15 +56,15 @@ std::string_view are(std::size_t count) { return count == 1 ? "is" : "are"; }
 std::vector<Finding> check_resources(const Analysis& analysis) {
   const Trace& trace = analysis.trace;
   if (!trace.complete) return {};
-  std::map<std::pair<SourceLine, Held>, std::size_t> leaked;
+  std::map<std::pair<SourceLine, Releasable>, std::size_t> leaked;
   std::map<SourceLine, std::size_t> unused;
   for (const Buffer& buffer : trace.buffers) {
-    const std::optional<Held> held = held_as(buffer);
+    const std::optional<Releasable> held = releasable(buffer);
     if (held && !buffer.released && !buffer.provided && !buffer.in_toolkit) ++leaked[{buffer.made_at, *held}];
   }
   for (const Resource& resource : trace.resources) {
     if (resource.in_toolkit) continue;
-    if (!resource.released) ++leaked[{resource.made_at, held_as(resource)}];
+    if (!resource.released) ++leaked[{resource.made_at, releasable(resource)}];
     if (resource.kind == ResourceKind::stream && !resource.used) ++unused[resource.made_at];
   }
 
@@ -76,7 +82,7 @@ std::vector<Finding> check_resources(const Analysis& analysis) {
     const auto& [at, held] = made;
     findings.push_back({.kind = FindingKind::leak,
                         .message = fmt::format("{} {} never released", counted(count, held.noun), are(count)),
-                        .locations = {{at, "made here"}},
+                        .locations = {{at, "created here"}},
                         .help = fmt::format("release {} with {}", count == 1 ? "it" : "each", held.release)});
   }
   return findings;

@@ -9,7 +9,7 @@
 namespace cudalab::detectors {
 namespace {
 
-/// Each line that is tried costs one more Order.
+/// Trying a program without the waits of one line means computing another Order, so only this many lines are tried.
 constexpr std::size_t kMostWaitLinesTried = 16;
 constexpr std::size_t kNeighboursTried = 8;
 
@@ -59,7 +59,8 @@ class StreamWork {
   bool could_overlap(OpPair pair) const {
     const Operation &earlier = analysis_.op(pair.earlier), &later = analysis_.op(pair.later);
     if (earlier.track == later.track || holds_between(timers_, pair.earlier + 1, pair.later)) return false;
-    // Results that reach ordinary host memory may steer the later work unseen, unless both streams do the same job.
+    // We do not see what the host does with results in pageable memory. They may decide the later work, so assume that
+    // they do, unless both streams run the same line.
     const bool results_unseen = holds_between(unseen_results_, pair.earlier, pair.later);
     return !results_unseen || lines_.contains({earlier.track, later.at});
   }
@@ -74,7 +75,7 @@ std::string lost_overlap(const Analysis& analysis, OpPair pair) {
     return fmt::format("{} on {} (line {})", describe(analysis.op(id)), describe(analysis.track_of(id)),
                        analysis.op(id).at.line);
   };
-  return fmt::format("{} has to wait for {}, though they share no data", named(pair.later), named(pair.earlier));
+  return fmt::format("{} has to wait for {}, although they share no data", named(pair.later), named(pair.earlier));
 }
 
 void check_default_stream(const Analysis& analysis, const StreamWork& work, std::vector<Finding>& findings) {
@@ -97,15 +98,16 @@ void check_default_stream(const Analysis& analysis, const StreamWork& work, std:
     const std::optional<OpPair> pair = work.kept_apart(id, &*relaxed);
     if (!pair) continue;
     reported.insert(op.at);
-    findings.push_back({.kind = FindingKind::default_stream_serialization,
-                        .message = fmt::format(
-                            "{} runs on the default stream, which makes the other streams take turns", describe(op)),
-                        .locations = {{op.at, "waits for all blocking streams, and holds them all up"}},
-                        .notes = {lost_overlap(analysis, *pair)},
-                        .help = op.kernel ? "launch it on its data's stream: <<<blocks, threads, 0, stream>>>"
-                                : op.call.ends_with("Async") ? "pass its data's stream as the last argument"
-                                                             : "use the Async form of the call, on its data's stream",
-                        .operations = {id}});
+    findings.push_back(
+        {.kind = FindingKind::default_stream_serialization,
+         .message = fmt::format("{} runs on the default stream, so the other streams cannot overlap", describe(op)),
+         .locations = {{op.at, "waits for all blocking streams, and they all wait for it"}},
+         .notes = {lost_overlap(analysis, *pair)},
+         .help = op.kernel ? "launch it on the stream that uses the same data: <<<blocks, threads, 0, stream>>>"
+                 : op.call.ends_with("Async")
+                     ? "pass the stream that uses the same data as the last argument"
+                     : "use the Async form of this call, on the stream that uses the same data",
+         .operations = {id}});
   }
 }
 

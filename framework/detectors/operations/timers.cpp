@@ -14,7 +14,7 @@ class TimerCheck {
   explicit TimerCheck(const Analysis& analysis) : analysis_(analysis), timed_(analysis.size()) {
     for (OpId id = 0; id < analysis.size(); ++id) {
       const Operation& op = analysis.op(id);
-      // A blocking copy or a memset is left out: its last moments may trail the call, but nobody times those.
+      // A blocking copy or a memset is left out: it may end just after its call returns, but that changes no timing.
       if (op.kernel || (op.is_work() && (op.asynchronous || op.graph))) work_.push_back(id);
       if (op.kind == OpKind::elapsed_time && !op.in_toolkit) event_timers_.insert({op.timer.start, op.timer.stop});
       if (op.kind == OpKind::clock_read && !op.in_toolkit) clock_reads_[op.track].push_back(id);
@@ -39,7 +39,8 @@ class TimerCheck {
     return {first, std::lower_bound(first, work_.end(), timer.later)};
   }
 
-  /// Bracketed work that is still running at `stop`, and that no event timer measures properly.
+  /// Work between the timer's start and stop that is still running at `stop`, and that no event timer measures
+  /// properly.
   std::optional<OpId> missed(OpPair timer, OpId stop) const {
     for (const OpId id : bracketed(timer)) {
       const bool same_thread = analysis_.op(id).issuer == analysis_.op(timer.later).issuer;
@@ -68,12 +69,21 @@ class TimerCheck {
     while (next_work < analysis_.size() && !analysis_.op(next_work).is_work()) ++next_work;
     const auto later = std::lower_bound(reads.begin(), reads.end(), next_work);
     if (later != reads.begin() && !missed(timer, *std::prev(later))) return;
-    report(timer.later, *work, "launches and asynchronous copies return at once, so this times only the calls",
-           "call cudaDeviceSynchronize() before reading the clock, or time with events");
+    report(timer.later, *work, "launches and asynchronous copies return at once, so this measures only the calls",
+           host_timer_help(timer.later, *work));
   }
 
-  /// cudaEventElapsedTime gives no time until its events are done, which a program that does not ask again never
-  /// learns.
+  std::string host_timer_help(OpId stop, OpId work) const {
+    if (const OpId next = stop + 1; next < analysis_.size()) {
+      const Operation& wait = analysis_.op(next);
+      if (wait.call.ends_with("Synchronize") && analysis_.order.before(work, next)) {
+        return fmt::format("move {} from line {} to before this line", wait.call, wait.at.line);
+      }
+    }
+    return "call cudaDeviceSynchronize() just before you read the clock here";
+  }
+
+  /// cudaEventElapsedTime gives no time until both events are done. A program that does not ask again has no time.
   void check_early_readings() {
     std::map<SourceLine, OpId> unanswered;
     for (OpId id = 0; id < analysis_.size(); ++id) {
@@ -85,7 +95,8 @@ class TimerCheck {
       findings_.push_back({.kind = FindingKind::unsynchronized_timing,
                            .message = "the timer is read before the host has waited for its events",
                            .locations = {{at, "returns cudaErrorNotReady, and gives no time"}},
-                           .help = "call cudaEventSynchronize on the stop event first",
+                           .help = "just before this line, call cudaEventSynchronize on the stop event (and on the "
+                                   "start event, if it is on another stream)",
                            .operations = {id}});
     }
   }

@@ -8,7 +8,7 @@
 namespace cudalab::detectors {
 namespace {
 
-/// A mistake that can cause others stands where it happened. The remaining warnings come last.
+/// Findings that can cause others are listed in the order that they happened. The remaining warnings come last.
 bool can_be_a_cause(const Finding& finding) {
   return severity_of(finding) != Severity::warning || finding.kind == FindingKind::unrecorded_event ||
          finding.kind == FindingKind::memset_value || finding.kind == FindingKind::copy_direction;
@@ -17,17 +17,17 @@ bool can_be_a_cause(const Finding& finding) {
 }  // namespace
 
 void check_trace(Trace& trace) {
-  struct Placed {
-    OpId place;
+  struct Positioned {
+    OpId position;
     Finding finding;
   };
-  std::vector<Placed> all;
+  std::vector<Positioned> all;
   const Analysis analysis(trace);
   for (const auto check : {check_call_arguments, check_unrecorded_events, check_races, check_serialization,
                            check_pageable_copies, check_timers, check_resources}) {
     for (Finding& finding : check(analysis)) {
-      const OpId place = finding.operations.empty() ? analysis.size() : std::ranges::min(finding.operations);
-      all.push_back({place, std::move(finding)});
+      const OpId position = finding.operations.empty() ? analysis.size() : std::ranges::min(finding.operations);
+      all.push_back({position, std::move(finding)});
     }
   }
   OpId reached = 0;
@@ -38,10 +38,10 @@ void check_trace(Trace& trace) {
     if (ends_run && finding.operations.empty()) reached = analysis.size();
     all.push_back({reached, std::move(finding)});
   }
-  std::stable_sort(all.begin(), all.end(), [](const Placed& a, const Placed& b) {
-    return std::pair(!can_be_a_cause(a.finding), a.place) < std::pair(!can_be_a_cause(b.finding), b.place);
+  std::stable_sort(all.begin(), all.end(), [](const Positioned& a, const Positioned& b) {
+    return std::pair(!can_be_a_cause(a.finding), a.position) < std::pair(!can_be_a_cause(b.finding), b.position);
   });
-  for (Placed& placed : all) add_finding(trace.findings, std::move(placed.finding));
+  for (Positioned& positiond : all) add_finding(trace.findings, std::move(positiond.finding));
 }
 
 }  // namespace cudalab::detectors

@@ -42,7 +42,8 @@ std::vector<Finding> check_unrecorded_events(const Analysis& analysis) {
   std::vector<Finding> findings;
   for (const auto& line : lines) {
     const WaitsAtLine& waits = line.second;
-    // On a ring's first lap, the wait guards a slot that is filled, used and only then recorded as free.
+    // A ring of buffers waits for a buffer's "free" event before it fills the buffer. The first time round, that
+    // event has not been recorded yet, and that is fine.
     const auto is_first_lap = [&](OpId id) {
       const auto record = first_record.find(*analysis.op(id).event);
       if (record == first_record.end()) return waits.some_recorded;
@@ -56,13 +57,16 @@ std::vector<Finding> check_unrecorded_events(const Analysis& analysis) {
 
     const Operation& wait = analysis.op(*idle);
     Finding finding{.kind = FindingKind::unrecorded_event,
-                    .message = fmt::format("{} waits for nothing, as its event has not been recorded", wait.call),
+                    .message = fmt::format("{} waits for nothing, because its event has not been recorded", wait.call),
                     .locations = {{wait.at, "does not wait"}},
-                    .notes = {"a wait is for the latest record made before the call, never for a later one"},
+                    .notes = {"a wait uses the last cudaEventRecord that was called before it, and never a later one"},
                     .help = "call cudaEventRecord after the work to wait for, and before this wait",
                     .operations = {*idle}};
     if (const auto record = first_record.find(*wait.event); record != first_record.end()) {
       finding.locations.push_back({analysis.op(record->second).at, "the event is first recorded here, too late"});
+      finding.help =
+          fmt::format("move this wait after the cudaEventRecord of line {}, together with the work that must wait",
+                      analysis.op(record->second).at.line);
     }
     findings.push_back(std::move(finding));
   }

@@ -1,10 +1,9 @@
 #include "framework/emulator/calls/call.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
+#include "framework/detectors/runtime/launch_problems.hpp"
 #include "framework/emulator/calls/perform.hpp"
 #include "framework/protocol/error_names.hpp"
 
@@ -27,76 +26,85 @@ constexpr bool is_one_of(std::uint32_t request) {
 
 }  // namespace
 
-Call::Call(Device& on, HostThread& by, Origin from)
-    : device(on), thread(by), origin(std::move(from)), subject(origin.call == "launch" ? "the launch" : origin.call) {}
+Call::Call(Runtime& runtime, HostThread& by, CallSite from)
+    : process(runtime.process),
+      gpu(runtime.gpu),
+      graphs(runtime.graphs),
+      graph_memory(runtime.graph_memory),
+      captures(runtime.captures),
+      thread(by),
+      site(std::move(from)) {}
 
 void Call::begin(std::uint32_t request, protocol::Bytes bytes) {
   using namespace protocol;
-  require(request < kPerformers.size(), "a request has no meaning");
-  if (device.sticky != cudaSuccess && !is_one_of<DescribeDevice, ResetDevice>(request)) {
-    status = device.sticky;
+  require(request < kPerformers.size(), "a request is unknown");
+  if (gpu.sticky_error != cudaSuccess && !is_one_of<DescribeDevice, ResetDevice>(request)) {
+    status = gpu.sticky_error;
     return;
   }
+  request_ = request;
   request_bytes = bytes;
   payload = Reader(bytes);
   try {
     if (thread.runs_callbacks() && !is_one_of<DescribeDevice>(request)) {
-      fail(cudaErrorNotPermitted, "a stream's callback may not call CUDA",
-           "queue that work on the stream after the callback, or wake another thread to do it");
+      fail<problems::kCallInCallback>(cudaErrorNotPermitted);
     }
     kPerformers.at(request)(*this);
   } catch (CallFailure& failure) {
-    report(failure, is_one_of<Refuse, FindKernel, CountResidentBlocks, AllowDynamicShared>(request));
+    report(failure);
   }
 }
 
-void Call::report(CallFailure& failure, bool is_inquiry) {
+void Call::report(CallFailure& failure) {
+  using namespace protocol;
   status = failure.status;
-  const bool echo = status == cudaErrorStreamCaptureInvalidated || device.scheduler.fault() != cudaSuccess;
-  const bool toolkit_copes = origin.in_toolkit && (is_inquiry || status == cudaErrorMemoryAllocation);
-  if (echo || toolkit_copes) return;
-  Finding& finding = failure.finding;
-  finding.message = fmt::format("{} fails with {}: {}", subject, protocol::error_name(status), finding.message);
-  if (origin.at.known()) finding.locations.insert(finding.locations.begin(), {origin.at, "fails here"});
-  device.journal.report(std::move(finding));
+  process.journal.report(detectors::FailedCall{
+      .call = site.call,
+      .kernel = kernel_name,
+      .at = site.at,
+      .error = error_name(status),
+      .reason = std::move(failure.reason),
+      .in_toolkit = site.in_toolkit,
+      .is_inquiry = is_one_of<Refuse, FindKernel, CountResidentBlocks, AllowDynamicShared, GetLimit>(request_),
+      .after_fault = gpu.scheduler.fault() != cudaSuccess});
 }
 
 Operation Call::operation() {
-  if (!issued_) issued_ = device.journal.next_call();
-  return device.hosts.issue(thread, origin, *issued_);
+  if (!issued_) issued_ = process.journal.next_call();
+  return process.threads.issue(thread, site, *issued_);
 }
 
 OpId Call::record(Operation operation) {
-  thread.now_us += device.clock.issue_cost(operation);
-  return device.hosts.record(thread, std::move(operation));
+  thread.now_us += gpu.clock.issue_cost(operation);
+  return process.threads.record(thread, std::move(operation));
 }
 
 TaskId Call::issue(Operation operation, std::vector<Prerequisite> after, Work work) {
   describe_work(work, operation);
-  operation.issued_us = thread.now_us += device.clock.issue_cost(operation);
+  operation.issued_us = thread.now_us += gpu.clock.issue_cost(operation);
   thread.polling.reset();
   thread.clock_reads = 0;
   if (const auto* wait = std::get_if<WaitWork>(&work)) {
-    const Event* awaited = device.events.find(wait->event);
+    const Event* awaited = gpu.events.find(wait->event);
     if (awaited && awaited->record) after.push_back({*awaited->record, Reason::event});
   } else if (const auto* record = std::get_if<RecordWork>(&work)) {
-    if (Event* recorded = device.events.find(record->event)) *recorded = {recorded->timed, device.scheduler.next_id()};
+    if (Event* recorded = gpu.events.find(record->event)) *recorded = {recorded->timed, gpu.scheduler.next_id()};
   }
-  return device.scheduler.add(std::move(operation), std::move(after), std::move(work));
+  return gpu.scheduler.add(std::move(operation), std::move(after), std::move(work));
 }
 
-TaskId Call::enqueue(Stream& stream, Work work, bool asynchronous) {
+TaskId Call::enqueue(Stream& stream, Work work, CallStyle style) {
   Operation issued = operation();
-  issued.track = device.streams.track_of(stream);
-  issued.asynchronous = asynchronous;
-  const TaskId task = issue(std::move(issued), device.streams.prerequisites(stream), std::move(work));
-  device.streams.append(stream, task);
+  issued.track = gpu.streams.track_of(stream);
+  issued.asynchronous = style == CallStyle::async;
+  const TaskId task = issue(std::move(issued), gpu.streams.prerequisites(stream), std::move(work));
+  gpu.streams.append(stream, task);
   return task;
 }
 
 Stream& Call::stream(Handle handle) {
-  Stream& found = device.streams.at(handle, thread.id);
-  device.captures.forbid_implicit(found);
+  Stream& found = gpu.streams.at(handle, thread.id);
+  captures.forbid_implicit(found);
   return found;
 }
 
@@ -107,8 +115,8 @@ void Call::wait(WaitKind kind, std::vector<TaskId> tasks, std::function<void(Cal
 }
 
 void Call::wait_for_device(WaitKind kind, std::function<void(Call&)> then) {
-  wait(kind, device.streams.tails(nullptr, thread.id), std::move(then));
-  device.streams.note_wait(nullptr, thread.id, device.scheduler.next_id());
+  wait(kind, gpu.streams.tails(nullptr, thread.id), std::move(then));
+  gpu.streams.note_wait(nullptr, thread.id, gpu.scheduler.next_id());
 }
 
 void Call::drain(std::function<void(Call&)> then) {
@@ -117,8 +125,8 @@ void Call::drain(std::function<void(Call&)> then) {
 }
 
 bool Call::can_finish() {
-  while (known_done_ < awaited_.size() && device.scheduler.done(awaited_[known_done_])) ++known_done_;
-  return known_done_ == awaited_.size() && (!draining_ || device.scheduler.idle());
+  while (known_done_ < awaited_.size() && gpu.scheduler.done(awaited_[known_done_])) ++known_done_;
+  return known_done_ == awaited_.size() && (!draining_ || gpu.scheduler.idle());
 }
 
 void Call::record_wait() {
@@ -126,14 +134,14 @@ void Call::record_wait() {
   waited.kind = OpKind::host_wait;
   waited.wait = *wait_;
   waited.event = event;
-  thread.now_us += device.clock.issue_cost(waited);
+  thread.now_us += gpu.clock.issue_cost(waited);
   double end_us = 0;
   for (const TaskId task : awaited_) {
-    waited.after.push_back({device.scheduler.operation_of(task), Reason::host_wait});
-    end_us = std::max(end_us, device.journal.operation(waited.after.back().on).end_us);
+    waited.after.push_back({gpu.scheduler.operation_of(task), Reason::host_wait});
+    end_us = std::max(end_us, process.journal.operation(waited.after.back().on).end_us);
   }
-  if (end_us > thread.now_us) thread.now_us = end_us + device.clock.wake_cost();
-  device.journal.mark_awaited(device.hosts.record(thread, std::move(waited)));
+  if (end_us > thread.now_us) thread.now_us = end_us + gpu.clock.wake_cost();
+  process.journal.mark_awaited(process.threads.record(thread, std::move(waited)));
   thread.polling.reset();
   thread.clock_reads = 0;
 }
@@ -142,12 +150,12 @@ void Call::finish() {
   delivers_output = wait_ || draining_;
   if (wait_) {
     record_wait();
-    status = device.sticky = device.scheduler.fault();
+    status = gpu.sticky_error = gpu.scheduler.fault();
   }
   try {
     if (then_ && (status == cudaSuccess || draining_)) then_(*this);
   } catch (CallFailure& failure) {
-    report(failure, false);
+    report(failure);
   }
   thread.own_code_since_us = thread.now_us;
 }

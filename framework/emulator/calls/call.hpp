@@ -5,16 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "framework/emulator/calls/failure.hpp"
-#include "framework/emulator/device.hpp"
+#include "framework/emulator/calls/runtime.hpp"
+#include "framework/emulator/process/failure.hpp"
 #include "framework/protocol/reader.hpp"
 
 namespace cudalab::emulator {
 
+/// Whether the API function is of the Async kind.
+enum class CallStyle : std::uint8_t { plain, async };
+
 /// One command that needs an answer, from when it arrives until it gets one.
 class Call {
  public:
-  Call(Device& on, HostThread& by, Origin from);
+  Call(Runtime& runtime, HostThread& by, CallSite from);
 
   /// Performs the request in an ApiCall's payload. A failure becomes the status and a finding.
   void begin(std::uint32_t request, protocol::Bytes bytes);
@@ -29,7 +32,7 @@ class Call {
   /// Spends the host time of an operation for the device, and hands it to the scheduler.
   TaskId issue(Operation operation, std::vector<Prerequisite> after, Work work);
   /// Does that for a stream that is not capturing.
-  TaskId enqueue(Stream& stream, Work work, bool asynchronous = true);
+  TaskId enqueue(Stream& stream, Work work, CallStyle style);
 
   /// The stream that the call works on. Fails the call if a capture forbids that.
   Stream& stream(Handle handle);
@@ -45,12 +48,16 @@ class Call {
     answer_bytes(protocol::bytes_of(plain));
   }
 
-  Device& device;
+  Process& process;
+  Gpu& gpu;
+  Graphs& graphs;
+  GraphMemory& graph_memory;
+  Captures& captures;
   HostThread& thread;
-  Origin origin;
-  std::string subject;              ///< What a failure's message calls the call.
+  CallSite site;
+  std::string kernel_name;          ///< Of the kernel that the call launches.
   protocol::Bytes request_bytes;    ///< The request and its payload, while it is being performed.
-  protocol::Reader payload;         ///< Likewise.
+  protocol::Reader payload;         ///< What follows the request, while it is being performed.
   std::optional<ResourceId> event;  ///< That the call waits for or asks about.
 
   cudaError_t status = cudaSuccess;
@@ -60,8 +67,9 @@ class Call {
 
  private:
   void record_wait();
-  void report(CallFailure& failure, bool is_inquiry);
+  void report(CallFailure& failure);
 
+  std::uint32_t request_ = 0;
   std::optional<std::uint32_t> issued_;
   std::optional<WaitKind> wait_;
   bool draining_ = false;

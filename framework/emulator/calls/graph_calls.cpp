@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "framework/detectors/runtime/stream_problems.hpp"
 #include "framework/emulator/calls/perform.hpp"
 
 namespace cudalab::emulator {
@@ -8,16 +9,15 @@ namespace {
 /// Issues the steps of one launch of an executable graph.
 class GraphLaunch {
  public:
-  GraphLaunch(Call& call, Handle exec, TrackId track)
-      : call_(call), exec_(exec), track_(track), flags_(call.device.graphs.execs().at(exec).flags) {}
+  GraphLaunch(Call& call, Handle exec, TrackId track) : call_(call), exec_(exec), track_(track) {}
 
-  TaskId marker(OpKind kind, std::vector<Prerequisite> after) {
+  TaskId boundary(OpKind kind, std::vector<Prerequisite> after) {
     Operation operation = graph_operation(track_);
     operation.asynchronous = true;
-    return call_.issue(std::move(operation), std::move(after), MarkerWork{kind});
+    return call_.issue(std::move(operation), std::move(after), OrderingWork{kind});
   }
 
-  /// Issues `steps`, whose roots come after `entry`. Returns what must be done for all of them to be.
+  /// Issues `steps`, whose roots come after `entry`. Returns the tasks after which all of them are done.
   std::vector<Prerequisite> unfold(const std::vector<Step>& steps, const std::vector<Prerequisite>& entry) {
     if (steps.empty()) return entry;
     std::vector<std::vector<Prerequisite>> exits(steps.size());
@@ -57,23 +57,21 @@ class GraphLaunch {
   std::vector<Prerequisite> issue(const Step& step, std::vector<Prerequisite> after) {
     if (!step.enabled) return after;
     if (std::holds_alternative<NestedWork>(step.content.work)) return unfold(step.nested, after);
-    const Origin& origin = step.content.origin;
+    const CallSite& site = step.content.site;
     Operation operation = graph_operation(step.content.track.value_or(track_));
     operation.after.clear();  // The host's order reaches it through the graph_launch.
-    operation.call = origin.call;
-    operation.at = origin.at;
-    operation.in_toolkit = origin.in_toolkit;
-    operation.asynchronous = origin.call.ends_with("Async");
+    operation.call = site.call;
+    operation.at = site.at;
+    operation.in_toolkit = site.in_toolkit;
+    operation.asynchronous = site.call.ends_with("Async");
     return {{call_.issue(std::move(operation), std::move(after), for_this_launch(step.content.work)), Reason::graph}};
   }
 
   Work for_this_launch(Work work) {
-    GraphMemory& memory = call_.device.graph_memory;
     if (auto* allocation = std::get_if<AllocateWork>(&work)) {
-      const bool free_previous = (flags_ & cudaGraphInstantiateFlagAutoFreeOnLaunch) != 0;
-      allocation->buffer = memory.renew(allocation->buffer, free_previous, call_.origin.at);
+      allocation->buffer = call_.graph_memory.renew(allocation->buffer);
     } else if (auto* release = std::get_if<ReleaseWork>(&work)) {
-      release->buffer = memory.current(release->buffer);
+      release->buffer = call_.graph_memory.take_for_free(release->buffer);
     }
     return work;
   }
@@ -81,31 +79,47 @@ class GraphLaunch {
   Call& call_;
   Handle exec_;
   TrackId track_;
-  std::uint64_t flags_;
 };
 
+/// Frees what the previous launch left allocated, or fails the call if the graph was not instantiated to do that.
+void free_previous_allocations(Call& call, const std::vector<Step>& steps, std::uint64_t flags) {
+  for (const Step& step : steps) {
+    free_previous_allocations(call, step.nested, flags);
+    const auto* allocation = std::get_if<AllocateWork>(&step.content.work);
+    memory::Allocation* previous = allocation ? call.graph_memory.left_allocated(allocation->buffer) : nullptr;
+    if (!previous) continue;
+    if ((flags & cudaGraphInstantiateFlagAutoFreeOnLaunch) == 0) {
+      fail_on_buffer<problems::kGraphMemoryNotFreed>(previous->buffer);
+    }
+    call.process.buffers.release(*previous, call.site.at);
+  }
+}
+
+bool can_be_disabled(cudaGraphNodeType type) {
+  return type == cudaGraphNodeTypeKernel || type == cudaGraphNodeTypeMemcpy || type == cudaGraphNodeTypeMemset;
+}
+
 Stream& capturing_stream(Call& call, Handle handle) {
-  Stream& stream = call.device.streams.at(handle, call.thread.id);
-  if (!call.device.captures.capturing(stream)) fail(cudaErrorIllegalState, "the stream is not capturing");
+  Stream& stream = call.gpu.streams.at(handle, call.thread.id);
+  if (!call.captures.capturing(stream)) fail<problems::kNotCapturing>(cudaErrorIllegalState);
   return stream;
 }
 
 }  // namespace
 
 void perform(Call& call, const protocol::BeginCapture& request) {
-  call.device.captures.begin(call.device.streams.at(request.stream, call.thread.id), call.thread, request, call.origin);
+  call.captures.begin(call.gpu.streams.at(request.stream, call.thread.id), call.thread, request, call.site);
 }
 
 void perform(Call& call, const protocol::EndCapture& request) {
-  call.value = call.device.captures.end(capturing_stream(call, request.stream), call.thread, call.origin);
+  call.value = call.captures.end(capturing_stream(call, request.stream), call.thread, call.site);
 }
 
 void perform(Call& call, const protocol::DescribeCapture& request) {
-  Captures& captures = call.device.captures;
-  const Stream& stream = call.device.streams.at(request.stream, call.thread.id);
+  Captures& captures = call.captures;
+  const Stream& stream = call.gpu.streams.at(request.stream, call.thread.id);
   if (captures.implicitly_involved(stream)) {
-    fail(cudaErrorStreamCaptureImplicit,
-         "it asks about the legacy default stream while a blocking stream is being captured");
+    fail<problems::kAskLegacyStreamInCapture>(cudaErrorStreamCaptureImplicit);
   }
   call.answer_with(captures.describe(stream));
   if (!captures.capturing(stream)) return;
@@ -113,98 +127,103 @@ void perform(Call& call, const protocol::DescribeCapture& request) {
 }
 
 void perform(Call& call, const protocol::SetCaptureDependencies& request) {
-  Edges& frontier = call.device.captures.frontier(capturing_stream(call, request.stream));
+  Edges& frontier = call.captures.frontier(capturing_stream(call, request.stream));
   const auto nodes = call.payload.take_all<Handle>();
-  for (const Handle node : nodes) call.device.graphs.node(node);
+  for (const Handle node : nodes) call.graphs.node(node);
   if (request.replace != 0) frontier.clear();
   for (const Handle node : nodes) frontier.emplace(node, Reason::graph);
 }
 
 void perform(Call& call, const protocol::ExchangeCaptureMode& request) {
-  if (request.mode > cudaStreamCaptureModeRelaxed) fail(cudaErrorInvalidValue, "the mode is no cudaStreamCaptureMode");
+  if (request.mode > cudaStreamCaptureModeRelaxed) fail<problems::kUnknownCaptureMode>(cudaErrorInvalidValue);
   call.value = std::exchange(call.thread.capture_mode, request.mode);
 }
 
 void perform(Call& call, const protocol::CreateGraph& /*request*/) {
-  call.value = call.device.graphs.graphs().create(call.origin);
+  call.value = call.graphs.graphs().create(call.site);
 }
 
 void perform(Call& call, const protocol::CloneGraph& request) {
-  call.value = call.device.graphs.clone(request.graph, call.origin);
+  if (call.graphs.has_memory_nodes(request.graph)) fail<problems::kCloneWithMemory>(cudaErrorNotSupported);
+  call.value = call.graphs.clone(request.graph, call.site);
 }
 
 void perform(Call& call, const protocol::FindInClone& request) {
-  Graphs& graphs = call.device.graphs;
+  Graphs& graphs = call.graphs;
   graphs.node(request.node);
   const std::set<Handle>& nodes = graphs.graphs().at(request.clone).nodes;
   const auto found = std::find_if(nodes.begin(), nodes.end(),
                                   [&](Handle node) { return graphs.node(node).cloned_from == request.node; });
-  if (found == nodes.end()) fail(cudaErrorInvalidValue, "the graph has no clone of that node");
+  if (found == nodes.end()) fail<problems::kNodeNotCloned>(cudaErrorInvalidValue);
   call.value = *found;
 }
 
 void perform(Call& call, const protocol::ListNodes& request) {
-  for (const Handle node : call.device.graphs.graphs().at(request.graph).nodes) call.answer_with(node);
+  for (const Handle node : call.graphs.graphs().at(request.graph).nodes) call.answer_with(node);
 }
 
 void perform(Call& call, const protocol::ListEdges& request) {
-  for (const Handle node : call.device.graphs.graphs().at(request.graph).nodes) {
-    for (const auto& edge : call.device.graphs.node(node).after)
-      call.answer_with(protocol::GraphEdge{edge.first, node});
+  for (const Handle node : call.graphs.graphs().at(request.graph).nodes) {
+    for (const auto& edge : call.graphs.node(node).after) call.answer_with(protocol::GraphEdge{edge.first, node});
   }
 }
 
 void perform(Call& call, const protocol::EditEdges& request) {
   const auto edges = call.payload.take_all<protocol::GraphEdge>();
   if (request.remove != 0) {
-    call.device.graphs.remove_edges(request.graph, edges);
+    call.graphs.remove_edges(request.graph, edges);
   } else {
-    call.device.graphs.add_edges(request.graph, edges);
+    call.graphs.add_edges(request.graph, edges);
   }
 }
 
 void perform(Call& call, const protocol::DescribeNode& request) {
-  const Node& node = call.device.graphs.node(request.node);
+  const Node& node = call.graphs.node(request.node);
   const auto* nested = std::get_if<NestedWork>(&node.content.work);
   call.answer_with(protocol::NodeDescription{type_of(node.content.work), node.graph, nested ? nested->graph : 0});
   call.answer_bytes(node.content.request);
 }
 
 void perform(Call& call, const protocol::Instantiate& request) {
-  call.device.captures.forbid_unsafe(call.thread);
-  Graphs& graphs = call.device.graphs;
-  call.value = graphs.execs().create(call.origin, {graphs.steps_of(request.graph), request.flags});
+  call.captures.forbid_unsafe(call.thread);
+  constexpr std::uint64_t kAllFlags = cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUpload |
+                                      cudaGraphInstantiateFlagDeviceLaunch | cudaGraphInstantiateFlagUseNodePriority;
+  if ((request.flags & ~kAllFlags) != 0) {
+    fail<problems::kUnknownFlags>(cudaErrorInvalidValue, request.flags, "an executable graph");
+  }
+  call.value = call.graphs.instantiate(request.graph, request.flags, call.site);
 }
 
 void perform(Call& call, const protocol::DescribeExec& request) {
-  call.value = call.device.graphs.execs().at(request.exec).flags;
+  call.value = call.graphs.execs().at(request.exec).flags;
 }
 
 void perform(Call& call, const protocol::UpdateExec& request) {
-  call.value = call.device.graphs.update(request.exec, request.graph);
+  call.value = call.graphs.update(request.exec, request.graph);
 }
 
 void perform(Call& call, const protocol::EnableNode& request) {
-  Step& step = call.device.graphs.step(request.exec, request.node);
-  if (type_of(step.content.work) > cudaGraphNodeTypeMemset) {
-    fail(cudaErrorInvalidValue, "only kernel, memcpy and memset nodes can be disabled");
+  Step& step = call.graphs.step(request.exec, request.node);
+  if (!can_be_disabled(type_of(step.content.work))) {
+    fail<problems::kNodeCannotBeDisabled>(cudaErrorInvalidValue);
   }
   if (request.change != protocol::EnableNode::keep) step.enabled = request.change == protocol::EnableNode::enable;
   call.value = step.enabled ? 1 : 0;
 }
 
 void perform(Call& call, const protocol::LaunchGraph& request) {
-  Streams& streams = call.device.streams;
-  GraphExec& exec = call.device.graphs.execs().at(request.exec);
+  Streams& streams = call.gpu.streams;
+  GraphExec& exec = call.graphs.execs().at(request.exec);
   Stream& stream = call.stream(request.stream);
-  if (call.device.captures.capturing(stream)) {
-    call.device.journal.stop_unsupported("launching a graph into a capture", call.origin.at);
+  if (call.captures.capturing(stream)) {
+    call.process.journal.stop(detectors::unsupported_feature("launching a graph into a capture", call.site.at));
   }
+  free_previous_allocations(call, exec.steps, exec.flags);
   std::vector<Prerequisite> after = streams.prerequisites(stream);
   if (exec.last_launch && exec.last_launch != stream.tail) after.push_back({*exec.last_launch, Reason::graph});
   GraphLaunch launch(call, request.exec, streams.track_of(stream));
-  const TaskId start = launch.marker(OpKind::graph_launch, std::move(after));
-  exec.last_launch = launch.marker(OpKind::graph_end, launch.unfold(exec.steps, {{start, Reason::graph}}));
+  const TaskId start = launch.boundary(OpKind::graph_launch, std::move(after));
+  exec.last_launch = launch.boundary(OpKind::graph_end, launch.unfold(exec.steps, {{start, Reason::graph}}));
   streams.append(stream, *exec.last_launch);
 }
 

@@ -4,6 +4,9 @@
 #include "framework/protocol/requests.hpp"
 
 /// What each request does. Each throws CallFailure where the CUDA call fails.
+///
+/// Most CUDA functions are made of requests that exist, and need nothing here. A new request needs its struct and its
+/// name in protocol::Requests, and one `perform`. The build fails if that function is missing.
 namespace cudalab::emulator {
 
 // device_calls.cpp

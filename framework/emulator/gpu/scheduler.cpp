@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
-#include "framework/emulator/calls/failure.hpp"
+#include "framework/emulator/process/failure.hpp"
 #include "framework/protocol/reader.hpp"
 #include "framework/protocol/regions.hpp"
 
 namespace cudalab::emulator {
 namespace {
+
+constexpr std::uint64_t kSmallShareOfBudget = 10;
+
+bool is_timeout(const Finding& finding) { return finding.kind == FindingKind::timeout; }
 
 cudaError_t error_of(ptx::Progress progress) {
   switch (progress) {
@@ -44,12 +48,8 @@ bool needs_callback_thread(const Work& work) {
 
 }  // namespace
 
-Scheduler::Scheduler(Journal& journal, Buffers& buffers, Transfers& transfers, Hosts& hosts, timing::Clock& clock,
-                     ptx::Machine machine)
-    : journal_(journal), buffers_(buffers), transfers_(transfers), hosts_(hosts), clock_(clock), machine_(machine) {}
-
 TaskId Scheduler::add(Operation operation, std::vector<Prerequisite> after, Work work) {
-  journal_.check_count(journal_.trace().operations.size() + unfinished_.size(), "operations", operation.at);
+  journal_.check_count(journal_.trace().operations.size() + unfinished_.size(), Counted::operations, operation.at);
   const TaskId task = next_id();
   tasks_.emplace_back();
   std::size_t unmet = 0;
@@ -75,7 +75,7 @@ void Scheduler::start(TaskId task) {
   }
   const OpId id = enter(task);
   if (!perform(task, work)) return;
-  place_in_time(id);
+  assign_times(id);
   finish(task);
 }
 
@@ -105,25 +105,41 @@ bool Scheduler::perform(TaskId task, Work& work) {
 }
 
 bool Scheduler::start_kernel(TaskId task, ptx::Launch launch) {
+  loop_timer_.count_launch();
   auto checked = std::make_unique<detectors::CheckedLaunch>(
       std::move(launch), journal_.operation(operation_of(task)).at, machine_, shadows_);
   if (run_kernel(task, *checked)) return true;
   parked_.emplace(task, std::move(checked));
-  buffers_.keep_storage(true);
+  buffers_.hold_storage();
   return false;
 }
 
 bool Scheduler::run_kernel(TaskId task, detectors::CheckedLaunch& launch) {
-  const ptx::Progress progress = launch.run();
+  const std::uint64_t instructions_before = machine_.instructions_left;
+  const bool could_print = machine_.print_bytes_left > 0;
+  const ptx::Progress progress = loop_timer_.run_kernel([&] { return launch.run(); });
   printed_ += launch.take_printed();
+  if (could_print && machine_.print_bytes_left == 0) {
+    printed_ += detectors::printing_cut_note(kernel_print_bytes(journal_.limits()));
+  }
   if (progress == ptx::Progress::blocked) return false;
   const auto leaving = parked_.extract(task);
-  record_kernel(task, launch.finish());
+  detectors::LaunchReport report = launch.finish();
+  // A kernel that had only a small part of the budget left is not endless itself: the launches before it were too many.
+  const bool too_many_launches = progress == ptx::Progress::abandoned && machine_.instructions_left == 0 &&
+                                 instructions_before < journal_.limits().warp_instructions / kSmallShareOfBudget &&
+                                 leaving.empty();
+  if (too_many_launches) {
+    std::erase_if(report.findings, is_timeout);
+    report.findings.push_back(detectors::launches_out_of_instructions(
+        loop_timer_.launches(), journal_.operation(operation_of(task)).at, journal_.limits()));
+  }
+  record_kernel(task, std::move(report));
   if (progress == ptx::Progress::abandoned) {
-    place_in_time(operation_of(task));
+    assign_times(operation_of(task));
     throw RunStopped();
   }
-  transfers_.keep_kernel_values(journal_.operation(operation_of(task)));
+  transfers_.after_kernel(journal_.operation(operation_of(task)));
   if (fault_ == cudaSuccess) fault_ = error_of(progress);
   return true;
 }
@@ -132,36 +148,33 @@ void Scheduler::record_kernel(TaskId task, detectors::LaunchReport report) {
   Operation& operation = journal_.operation(operation_of(task));
   operation.kernel = std::move(report.kernel);
   operation.accesses = std::move(report.accesses);
-  for (Finding& finding : report.findings) {
-    finding.operations = {operation_of(task)};
-    journal_.report(std::move(finding));
-  }
+  for (Finding& finding : report.findings) journal_.report(std::move(finding), operation_of(task));
 }
 
-void Scheduler::retry_parked(bool alone) {
-  if (fault_ != cudaSuccess) abandon_parked(false);
-  machine_.alone = alone;
+void Scheduler::retry_parked(Others others) {
+  if (fault_ != cudaSuccess) abandon_parked(Spinning::is_innocent);
+  machine_.alone = others == Others::all_wait;
   for (auto next = parked_.begin(); next != parked_.end();) {
     const auto current = next++;
     const TaskId task = current->first;
     if (!run_kernel(task, *current->second)) continue;
-    place_in_time(operation_of(task));
+    assign_times(operation_of(task));
     Operation& kernel = journal_.operation(operation_of(task));
-    kernel.end_us = std::max({kernel.end_us, latest_end_us_, hosts_.latest_us()});
+    kernel.end_us = std::max({kernel.end_us, latest_end_us_, threads_.latest_us()});
     finish(task);
     machine_.alone = false;
   }
   machine_.alone = false;
-  if (parked_.empty()) buffers_.keep_storage(false);
+  if (parked_.empty()) buffers_.drop_held_storage();
   run();
 }
 
-void Scheduler::abandon_parked(bool at_fault) {
+void Scheduler::abandon_parked(Spinning spinning) {
   for (const auto& [task, launch] : std::exchange(parked_, {})) {
     detectors::LaunchReport report = launch->finish();
-    if (!at_fault) std::erase_if(report.findings, [](const Finding& f) { return f.kind == FindingKind::timeout; });
+    if (spinning == Spinning::is_innocent) std::erase_if(report.findings, is_timeout);
     record_kernel(task, std::move(report));
-    place_in_time(operation_of(task));
+    assign_times(operation_of(task));
     finish(task);
   }
 }
@@ -169,39 +182,41 @@ void Scheduler::abandon_parked(bool at_fault) {
 bool Scheduler::start_callback(TaskId task, protocol::Job job) {
   if (fault_ != cudaSuccess && job.kind == protocol::Job::host_function) return true;
   job.status = fault_;
-  place_in_time(operation_of(task));
-  hosts_.begin_callback(operation_of(task));
+  assign_times(operation_of(task));
+  threads_.begin_callback(operation_of(task));
   post_job(task, job);
   return false;
 }
 
 bool Scheduler::start_copy(TaskId task, CopyWork& copy) {
-  if (!needs_callback_thread(copy)) return run_copy(task, copy, false);
+  if (!needs_callback_thread(copy)) {
+    transfers_.run(copy, operation_of(task));
+    return true;
+  }
   copy.staging = std::make_shared<std::vector<std::byte>>();
-  if (copy.kinds.from != MemoryKind::pageable) return run_copy(task, copy, true);
+  if (copy.kinds.from != MemoryKind::pageable) return run_graph_copy(task, copy);
   post_job(task, memory_job(protocol::Job::read_memory, copy.request.from, copy.request.extent));
   return false;
 }
 
-bool Scheduler::run_copy(TaskId task, CopyWork& copy, bool by_job) {
+bool Scheduler::run_graph_copy(TaskId task, CopyWork& copy) {
   transfers_.run(copy, operation_of(task));
-  if (!by_job || copy.kinds.to != MemoryKind::pageable || copy.staging->empty()) return true;
+  if (copy.kinds.to != MemoryKind::pageable || copy.staging->empty()) return true;
   post_job(task, memory_job(protocol::Job::write_memory, copy.request.to, copy.request.extent), *copy.staging);
   return false;
 }
 
 void Scheduler::post_job(TaskId task, const protocol::Job& job, protocol::Bytes data) {
   job_ = {task, job.kind};
-  hosts_.at(protocol::kCallbackThread).state = protocol::ThreadState::running;
+  threads_.at(protocol::kCallbackThread).state = protocol::ThreadState::running;
   const protocol::Bytes head = protocol::bytes_of(job);
   unsent_job_.emplace(head.begin(), head.end());
   unsent_job_->insert(unsent_job_->end(), data.begin(), data.end());
 }
 
-const Operation* Scheduler::running_callback() {
-  const bool running = job_ && job_->kind <= protocol::Job::stream_callback;
-  return running ? &journal_.operation(operation_of(job_->task)) : nullptr;
-}
+const Operation* Scheduler::running_callback() { return job_ && is_callback(job_->kind) ? running_job() : nullptr; }
+
+const Operation* Scheduler::running_job() { return job_ ? &journal_.operation(operation_of(job_->task)) : nullptr; }
 
 void Scheduler::finish_job(protocol::Bytes result) {
   protocol::require(job_.has_value(), "a job that was never given is done");
@@ -211,12 +226,12 @@ void Scheduler::finish_job(protocol::Bytes result) {
     auto& copy = std::get<CopyWork>(unfinished_.at(job.task).work);
     protocol::require(result.size() == packed_size(copy.request.extent), "a copy has the wrong bytes");
     copy.staging->assign(result.begin(), result.end());
-    if (!run_copy(job.task, copy, true)) return;
+    if (!run_graph_copy(job.task, copy)) return;
   }
   if (was_callback) {
-    tasks_[job.task].operation = hosts_.end_callback();
+    tasks_[job.task].operation = threads_.end_callback();
   } else {
-    place_in_time(operation_of(job.task));
+    assign_times(operation_of(job.task));
   }
   finish(job.task);
   // One at a time, since all but the first would only be queued again.
@@ -228,7 +243,7 @@ void Scheduler::finish_job(protocol::Bytes result) {
   }
 }
 
-void Scheduler::place_in_time(OpId id) {
+void Scheduler::assign_times(OpId id) {
   Operation& operation = journal_.operation(id);
   const Operation* previous = nullptr;
   for (const Dependency& dependency : operation.after) {

@@ -14,7 +14,7 @@
 #include "framework/detectors/kernel/checked_launch.hpp"
 #include "framework/emulator/gpu/transfers.hpp"
 #include "framework/emulator/gpu/work.hpp"
-#include "framework/emulator/process/hosts.hpp"
+#include "framework/emulator/process/process.hpp"
 #include "framework/timing/clock.hpp"
 
 namespace cudalab::emulator {
@@ -27,21 +27,46 @@ struct Prerequisite {
   Reason reason = Reason::stream_order;
 };
 
-/// Runs tasks in issue order. One that cannot finish yet is parked, and its successors wait with it.
+/// What kernels may print in one run. The other half of the limit is kept for the host's own output.
+constexpr std::uint64_t kernel_print_bytes(const Limits& limits) { return limits.output_bytes / 2; }
+
+/// What can still run besides the parked kernels.
+enum class Others : std::uint8_t { may_run, all_wait };
+/// Whether a kernel that still spins when the run ends is the reason that it ends.
+enum class Spinning : std::uint8_t { is_the_cause, is_innocent };
+
+/// Runs one GPU's tasks, one at a time, as early as it can: nearly always during the call that issues them. Order
+/// between streams is not found by interleaving them. It is computed later, from the edges that each task records.
+///
+/// A task can be unable to finish: a kernel that spins on memory, a callback, or a graph's copy of pageable memory.
+/// Such a task is *parked*. Its successors wait, and every other task goes on. server/liveness.hpp says when parked
+/// kernels are tried again.
+///
+/// Invariants:
+/// - A task starts only when all its prerequisites are done, and gets its OpId then. So edges point backwards.
+/// - Of the tasks that are ready, the one that was issued first starts first. So a run is repeatable.
+/// - At most one Job is with the callback thread. Tasks that need that thread queue behind it.
+/// - After a kernel's fault, tasks still start and finish, but change no data.
 class Scheduler {
  public:
-  Scheduler(Journal& journal, Buffers& buffers, Transfers& transfers, Hosts& hosts, timing::Clock& clock,
-            ptx::Machine machine);
+  Scheduler(Process& process, Transfers& transfers, timing::Clock& clock, ptx::Machine& machine)
+      : journal_(process.journal),
+        buffers_(process.buffers),
+        threads_(process.threads),
+        loop_timer_(process.loop_timer),
+        transfers_(transfers),
+        clock_(clock),
+        machine_(machine) {}
 
   TaskId add(Operation operation, std::vector<Prerequisite> after, Work work);
   TaskId next_id() const { return static_cast<TaskId>(tasks_.size()); }
 
   /// Runs every task that is ready.
   void run();
-  /// Lets the parked kernels go on. `alone` says that the host waits for them and will change nothing.
-  void retry_parked(bool alone);
-  /// Ends the kernels that are still parked, reporting where they spin only if that is why the run ends.
-  void abandon_parked(bool at_fault);
+  /// Lets the parked kernels go on. With Others::all_wait, one runs until it ends or is certain never to end.
+  void retry_parked(Others others);
+  /// Ends the kernels that are still parked.
+  void abandon_parked(Spinning spinning);
 
   bool done(TaskId task) const { return tasks_[task].done; }
   /// Of a task that is done.
@@ -55,12 +80,13 @@ class Scheduler {
   bool job_running() const { return job_.has_value(); }
   /// The callback that is running, if one is.
   const Operation* running_callback();
+  /// The callback or the copy whose Job is running, if one is.
+  const Operation* running_job();
   void finish_job(protocol::Bytes result);
 
   /// The error of the kernel that stopped the device. Work that starts after it does nothing.
   cudaError_t fault() const { return fault_; }
 
-  ptx::Machine& machine() { return machine_; }
   std::string take_printed() { return std::exchange(printed_, {}); }
 
  private:
@@ -90,17 +116,18 @@ class Scheduler {
   void record_kernel(TaskId task, detectors::LaunchReport report);
   bool start_callback(TaskId task, protocol::Job job);
   bool start_copy(TaskId task, CopyWork& copy);
-  bool run_copy(TaskId task, CopyWork& copy, bool by_job);
+  bool run_graph_copy(TaskId task, CopyWork& copy);
   void post_job(TaskId task, const protocol::Job& job, protocol::Bytes data = {});
-  void place_in_time(OpId id);
+  void assign_times(OpId id);
   void finish(TaskId task);
 
   Journal& journal_;
   Buffers& buffers_;
+  HostThreads& threads_;
+  LoopTimer& loop_timer_;
   Transfers& transfers_;
-  Hosts& hosts_;
   timing::Clock& clock_;
-  ptx::Machine machine_;
+  ptx::Machine& machine_;
   detectors::ShadowPool shadows_;
 
   std::vector<Task> tasks_;

@@ -2,11 +2,11 @@
 
 namespace cudalab::emulator {
 
-Handle Streams::create(const Origin& origin, bool blocking, std::int32_t priority) {
-  const Handle handle = created_.create(origin, {.blocking = blocking, .priority = priority});
+Handle Streams::create(const CallSite& site, const Stream& stream) {
+  const Handle handle = created_.create(site, stream);
   const TrackId id = track_of(created_.at(handle));
   Track& track = journal_.trace().tracks[id];
-  track.non_blocking = !blocking;
+  track.non_blocking = !stream.blocking;
   track.resource = resource_of(handle);
   return handle;
 }

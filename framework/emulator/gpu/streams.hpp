@@ -5,8 +5,8 @@
 #include <set>
 #include <vector>
 
-#include "framework/emulator/calls/handles.hpp"
 #include "framework/emulator/gpu/scheduler.hpp"
+#include "framework/emulator/process/handles.hpp"
 
 namespace cudalab::emulator {
 
@@ -20,13 +20,28 @@ struct Stream {
   bool is_legacy() const { return kind == TrackKind::legacy_stream; }
 };
 
-/// The streams, and the order that CUDA's rules give between their tasks. Nothing here costs time or edges for streams
-/// that have been idle.
+/// Where in a capture an event was recorded.
+struct CapturedPoint {
+  std::uint64_t capture = 0;
+  std::map<Handle, Reason> after;  ///< The graph's nodes that the event follows.
+};
+
+struct Event {
+  bool timed = true;
+  std::optional<TaskId> record;
+  std::optional<CapturedPoint> captured;  ///< In place of `record`.
+};
+
+/// One GPU's streams, and the order that CUDA's rules give between their tasks.
+///
+/// A task waits for its stream's tail, which is the stream's previous task. A task of the legacy stream also waits for
+/// the tails of all blocking streams, and a task of a blocking stream for the legacy stream's tail. Only edges that are
+/// not implied by earlier ones are made, so idle streams cost nothing.
 class Streams {
  public:
   explicit Streams(Journal& journal) : journal_(journal), created_(journal, ResourceKind::stream) {}
 
-  Handle create(const Origin& origin, bool blocking, std::int32_t priority);
+  Handle create(const CallSite& site, const Stream& stream);
   Stream& at(Handle handle, protocol::ThreadId thread);
   Handles<Stream>& created() { return created_; }
   TrackId track_of(Stream& stream);
@@ -36,8 +51,8 @@ class Streams {
   std::vector<Prerequisite> prerequisites(const Stream& stream) const;
   void append(Stream& stream, TaskId task);
 
-  /// What waiting for the stream, or for the device, waits for. Those that `thread` has already waited for in the same
-  /// way are left out; `note_wait` tells of a wait that returns once every task below `next` that it covers is done.
+  /// The tasks that a wait for the stream, or with a null stream for the device, must wait for. Those that `thread` has
+  /// already waited for in the same way are left out. `note_wait` records such a wait, which covers tasks below `next`.
   std::vector<TaskId> tails(const Stream* stream, protocol::ThreadId thread) const;
   void note_wait(const Stream* stream, protocol::ThreadId thread, TaskId next);
 

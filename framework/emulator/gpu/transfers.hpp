@@ -1,50 +1,46 @@
 #pragma once
 
-#include "framework/emulator/gpu/buffers.hpp"
 #include "framework/emulator/gpu/spoiler.hpp"
+#include "framework/emulator/gpu/transfer_checks.hpp"
 #include "framework/emulator/gpu/work.hpp"
+#include "framework/emulator/process/process.hpp"
 
 namespace cudalab::emulator {
 
-/// Checks and performs copies and fills.
+/// Performs copies and memsets, and everything else that happens when bytes pass between the host and the device.
 class Transfers {
  public:
-  Transfers(Journal& journal, Buffers& buffers, protocol::Spoiling spoiling)
-      : journal_(journal), buffers_(buffers), spoiler_(spoiling) {}
-
-  /// Each fails the call for what hardware would refuse, and gives the kinds of memory.
-  CopyRecord check(const protocol::Copy& copy);
-  MemoryKind check(const protocol::Fill& fill);
+  Transfers(Process& process, protocol::Spoiling spoiling) : process_(process), spoiler_(spoiling) {}
 
   /// Each records its accesses in the operation, and reports memory that was freed after the call was made.
   void run(const CopyWork& copy, OpId operation);
   void run(const protocol::Fill& fill, OpId operation);
+  /// Hands the host what a finished kernel wrote to memory that the host can see.
+  void after_kernel(Operation& kernel);
 
-  /// Whether accesses get their Access::values.
-  void keep_values(bool keep) { keep_values_ = keep; }
-  /// Keeps the values of a finished kernel's writes to memory that the host can see.
-  void keep_kernel_values(Operation& kernel);
+  /// Between these two calls, accesses get their Access::values.
+  void start_keeping_values() { keeps_values_ = true; }
+  void stop_keeping_values() { keeps_values_ = false; }
 
  private:
-  /// One side of a transfer. Pageable memory has no allocation.
-  struct Side {
-    memory::Allocation* allocation = nullptr;
-    std::uint64_t offset = 0;
-
-    MemoryKind kind() const { return allocation ? allocation->buffer.kind : MemoryKind::pageable; }
+  /// One row of a copy. The offsets are in the source's buffer, the destination's buffer, and the packed bytes.
+  struct Row {
+    ByteRange source;
+    std::uint64_t target = 0, packed = 0;
+    std::uint64_t source_address = 0, target_address = 0;
   };
 
-  Side find_side(const protocol::Region& region, const protocol::Extent& extent, std::string_view role);
-  void record(OpId operation, const Side& side, const protocol::Region& region, const protocol::Extent& extent,
-              AccessMode mode, bool with_values);
-  void fill_values(Access& access, const SourceLine& at);
-  void check_written(const Side& source, const protocol::Copy& copy, OpId operation);
-  void report_late(Finding finding, OpId operation);
+  TransferSide running_side(MemoryKind kind, const protocol::Region& region, const protocol::Extent& extent,
+                            std::string_view role);
+  void move_row(const CopyWork& work, const TransferSide& from, const TransferSide& to, const Row& row);
+  void keep_unwritten(const CopyWork& work, const TransferSide& to, const Row& row);
+  Access* record(OpId operation, const TransferSide& side, const protocol::Region& region,
+                 const protocol::Extent& extent, AccessMode mode);
+  void keep_values(Access& access, const SourceLine& at);
 
-  Journal& journal_;
-  Buffers& buffers_;
+  Process& process_;
   Spoiler spoiler_;
-  bool keep_values_ = false;
+  bool keeps_values_ = false;
 };
 
 }  // namespace cudalab::emulator

@@ -1,6 +1,6 @@
 #include "framework/emulator/gpu/work.hpp"
 
-#include "framework/emulator/calls/handles.hpp"
+#include "framework/emulator/process/handles.hpp"
 #include "framework/protocol/regions.hpp"
 
 namespace cudalab::emulator {
@@ -8,7 +8,7 @@ namespace cudalab::emulator {
 void describe_work(const Work& work, Operation& operation) {
   operation.kind =
       std::visit(Overloaded{
-                     [](const MarkerWork& marker) { return marker.kind; },
+                     [](const OrderingWork& ordering) { return ordering.kind; },
                      [&](const ptx::Launch& launch) {
                        operation.kernel = {launch.kernel->name, launch.grid, launch.block,
                                            launch.kernel->static_shared_bytes + launch.dynamic_shared_bytes};

@@ -7,7 +7,7 @@
 #include "framework/protocol/requests.hpp"
 #include "framework/ptx/launch.hpp"
 
-/// What a stream or a graph's node can be given to do.
+/// The kinds of work that a stream or a graph's node can be given.
 namespace cudalab::emulator {
 
 struct CopyWork {
@@ -15,6 +15,8 @@ struct CopyWork {
   CopyRecord kinds;
   /// The packed bytes of a pageable side. Null in a graph, whose copy gets them from the program as it runs.
   std::shared_ptr<std::vector<std::byte>> staging;
+  /// What the host knows to be unwritten in a source in its memory, sorted by address.
+  std::vector<protocol::HostRangeState> unwritten_source;
 };
 
 struct RecordWork {
@@ -38,13 +40,18 @@ struct NestedWork {
   protocol::Handle graph = 0;
 };
 
-/// An operation that only gives order.
-struct MarkerWork {
+/// An operation that changes no data, and only gives order: a prefetch, or the start or end of a graph.
+struct OrderingWork {
   OpKind kind = OpKind::graph_launch;
 };
 
-using Work = std::variant<MarkerWork, ptx::Launch, CopyWork, protocol::Fill, protocol::Job, RecordWork, WaitWork,
+using Work = std::variant<OrderingWork, ptx::Launch, CopyWork, protocol::Fill, protocol::Job, RecordWork, WaitWork,
                           AllocateWork, ReleaseWork, NestedWork>;
+
+/// Whether the job runs a function of the program, and does not just move its memory.
+constexpr bool is_callback(protocol::Job::Kind kind) {
+  return kind == protocol::Job::host_function || kind == protocol::Job::stream_callback;
+}
 
 /// Sets the fields of `operation` that are known before its work runs.
 void describe_work(const Work& work, Operation& operation);

@@ -3,24 +3,11 @@
 #include <list>
 #include <map>
 #include <optional>
-#include <string_view>
 
 #include "framework/emulator/gpu/streams.hpp"
 #include "framework/emulator/graphs/graphs.hpp"
 
 namespace cudalab::emulator {
-
-/// Where in a capture an event was recorded.
-struct CapturedPoint {
-  std::uint64_t capture = 0;
-  Edges after;
-};
-
-struct Event {
-  bool timed = true;
-  std::optional<TaskId> record;
-  std::optional<CapturedPoint> captured;  ///< In place of `record`.
-};
 
 /// Streams whose work goes into a graph, and what CUDA forbids meanwhile. A forbidden call fails, and invalidates the
 /// captures that it disturbs.
@@ -28,9 +15,9 @@ class Captures {
  public:
   Captures(Streams& streams, Graphs& graphs) : streams_(streams), graphs_(graphs) {}
 
-  void begin(Stream& stream, const HostThread& thread, const protocol::BeginCapture& request, const Origin& origin);
+  void begin(Stream& stream, const HostThread& thread, const protocol::BeginCapture& request, const CallSite& site);
   /// Returns the graph.
-  Handle end(Stream& stream, const HostThread& thread, const Origin& origin);
+  Handle end(Stream& stream, const HostThread& thread, const CallSite& site);
   bool capturing(const Stream& stream) const { return members_.contains(&stream); }
   /// The nodes that a capturing stream's next one will come after.
   Edges& frontier(const Stream& stream) { return members_.at(&stream).frontier; }
@@ -41,8 +28,9 @@ class Captures {
   void forget(const Stream& stream, const SourceLine& at);
   void clear();
 
-  /// Each is for a capturing stream, but `wait` also for a stream that a captured event draws in.
-  void add(Stream& stream, NodeWork content);
+  /// Each is for a capturing stream. `wait` is also for a stream that joins a capture by waiting for a captured event.
+  /// `add` returns the new node.
+  Handle add(Stream& stream, NodeWork content);
   void record(const Stream& stream, Event& event);
   void wait(Stream& stream, const Event& event);
 
@@ -60,7 +48,7 @@ class Captures {
     std::uint64_t id = 0;
     Handle graph = 0;
     bool owns_graph = true;
-    const Stream* origin = nullptr;
+    const Stream* origin_stream = nullptr;
     protocol::ThreadId thread = 0;
     std::uint64_t mode = 0;
     SourceLine began_at;
@@ -76,8 +64,9 @@ class Captures {
   Member& valid_member(const Stream& stream);
   std::optional<Handle> unjoined_node(const Capture& capture);
   void close(const Capture& capture);
-  template <class Disturbed>
-  void forbid(cudaError_t status, std::string_view reason, Disturbed disturbed);
+  /// Invalidates each capture that the call has `disturbed`, and fails the call if there is one.
+  template <const detectors::CallProblem& Problem, class Disturbed>
+  void forbid(cudaError_t status, Disturbed disturbed);
 
   Streams& streams_;
   Graphs& graphs_;

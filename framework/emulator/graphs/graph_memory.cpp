@@ -1,12 +1,13 @@
 #include "framework/emulator/graphs/graph_memory.hpp"
 
-#include "framework/emulator/calls/failure.hpp"
+#include "framework/detectors/runtime/stream_problems.hpp"
+#include "framework/emulator/process/failure.hpp"
 
 namespace cudalab::emulator {
 
 memory::Allocation& GraphMemory::reserve(Buffer buffer) {
   buffer.pooled = true;
-  memory::Allocation& reservation = buffers_.allocate(buffer);
+  memory::Allocation& reservation = memory_.allocate(buffer);
   reservations_[reservation.buffer.address] = reservation.id;
   current_[reservation.id] = std::nullopt;
   return reservation;
@@ -17,24 +18,29 @@ std::optional<BufferId> GraphMemory::reservation_at(std::uint64_t address) const
   return found == reservations_.end() ? std::nullopt : std::optional(found->second);
 }
 
-memory::Allocation* GraphMemory::live_buffer(BufferId reservation) {
+memory::Allocation* GraphMemory::left_allocated(BufferId reservation) {
   const std::optional<BufferId> latest = current_.at(reservation);
-  memory::Allocation* allocation = latest ? &buffers_.space().at(*latest) : nullptr;
-  return allocation && !allocation->buffer.released ? allocation : nullptr;
+  if (!latest || free_issued_.contains(*latest)) return nullptr;
+  memory::Allocation& allocation = buffers_.space().at(*latest);
+  return allocation.buffer.released ? nullptr : &allocation;
 }
 
-BufferId GraphMemory::renew(BufferId reservation, bool free_previous, const SourceLine& at) {
-  if (memory::Allocation* previous = live_buffer(reservation); previous && free_previous) {
-    buffers_.release(*previous, at);
-  }
+BufferId GraphMemory::renew(BufferId reservation) {
   const memory::Allocation& storage = buffers_.space().at(reservation);
-  return *(current_[reservation] = buffers_.space().map(storage.buffer, storage.data).id);
+  const BufferId buffer = buffers_.space().map(storage.buffer, storage.data).id;
+  current_[reservation] = buffer;
+  return buffer;
 }
 
-BufferId GraphMemory::current(BufferId reservation) {
-  const memory::Allocation* allocation = live_buffer(reservation);
-  if (!allocation) fail(cudaErrorInvalidValue, "the graph frees memory that no launch has left allocated");
+BufferId GraphMemory::take_for_free(BufferId reservation) {
+  const memory::Allocation* allocation = left_allocated(reservation);
+  if (!allocation) fail<problems::kGraphFreesNothing>(cudaErrorInvalidValue);
+  free_issued_.insert(allocation->id);
   return allocation->id;
+}
+
+void GraphMemory::note_free(const memory::Allocation& allocation) {
+  if (reservations_.contains(allocation.buffer.address)) free_issued_.insert(allocation.id);
 }
 
 void GraphMemory::finish(Trace& trace) const {

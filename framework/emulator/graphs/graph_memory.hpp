@@ -2,8 +2,9 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
-#include "framework/emulator/gpu/buffers.hpp"
+#include "framework/emulator/gpu/device_memory.hpp"
 
 namespace cudalab::emulator {
 
@@ -11,24 +12,28 @@ namespace cudalab::emulator {
 /// operation ever allocates; each launch then makes a new buffer over the reservation's storage.
 class GraphMemory {
  public:
-  explicit GraphMemory(Buffers& buffers) : buffers_(buffers) {}
+  GraphMemory(Buffers& buffers, DeviceMemory& memory) : buffers_(buffers), memory_(memory) {}
 
   memory::Allocation& reserve(Buffer buffer);
   std::optional<BufferId> reservation_at(std::uint64_t address) const;
   bool is_reservation(BufferId buffer) const { return current_.contains(buffer); }
 
-  /// Makes the buffer of a launch. The last launch's, if it is still there, is freed or else leaks.
-  BufferId renew(BufferId reservation, bool free_previous, const SourceLine& at);
-  /// The latest such buffer. Fails the call when there is none to free.
-  BufferId current(BufferId reservation);
+  /// The buffer of the previous launch, if nothing has been issued to free it.
+  memory::Allocation* left_allocated(BufferId reservation);
+  /// Makes the buffer of a new launch.
+  BufferId renew(BufferId reservation);
+  /// The buffer that a free node of this reservation frees. Fails the call when there is none.
+  BufferId take_for_free(BufferId reservation);
+  /// Notes a cudaFreeAsync outside any graph.
+  void note_free(const memory::Allocation& allocation);
 
   /// Keeps the reservations from counting as leaks.
   void finish(Trace& trace) const;
 
  private:
-  memory::Allocation* live_buffer(BufferId reservation);
-
   Buffers& buffers_;
+  DeviceMemory& memory_;
+  std::set<BufferId> free_issued_;  ///< Buffers whose free has been issued, whether or not it has run yet.
   std::map<std::uint64_t, BufferId> reservations_;
   std::map<BufferId, std::optional<BufferId>> current_;
 };

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "framework/emulator/calls/failure.hpp"
+#include "framework/detectors/runtime/stream_problems.hpp"
+#include "framework/emulator/process/failure.hpp"
 
 namespace cudalab::emulator {
 namespace {
@@ -15,7 +16,14 @@ Handle nested_graph(const Work& work) {
 }
 
 void check_same_type(const Work& old_work, const Work& new_work) {
-  if (type_of(old_work) != type_of(new_work)) fail(cudaErrorInvalidValue, "the node is of another type");
+  if (type_of(old_work) != type_of(new_work)) fail<problems::kNodeOfOtherType>(cudaErrorInvalidValue);
+}
+
+/// An update can change the address and the value of a memset with several rows, but not its size.
+bool resizes_2d_memset(const Work& old_work, const Work& new_work) {
+  const auto *before = std::get_if<protocol::Fill>(&old_work), *now = std::get_if<protocol::Fill>(&new_work);
+  if (!before || !now || (before->extent.height == 1 && now->extent.height == 1)) return false;
+  return before->extent.width != now->extent.width || before->extent.height != now->extent.height;
 }
 
 cudaGraphExecUpdateResult compare(const std::vector<Step>& old_steps, const std::vector<Step>& new_steps) {
@@ -27,12 +35,13 @@ cudaGraphExecUpdateResult compare(const std::vector<Step>& old_steps, const std:
       return cudaGraphExecUpdateErrorTopologyChanged;
     }
     if (type_of(before.content.work) != type_of(now.content.work)) return cudaGraphExecUpdateErrorNodeTypeChanged;
+    if (resizes_2d_memset(before.content.work, now.content.work)) return cudaGraphExecUpdateErrorParametersChanged;
     if (const auto result = compare(before.nested, now.nested); result != cudaGraphExecUpdateSuccess) return result;
   }
   return cudaGraphExecUpdateSuccess;
 }
 
-/// The steps keep the handles that they were instantiated with, and their being enabled.
+/// Each step keeps the handle that it was instantiated with, and stays enabled or disabled.
 void take_contents(std::vector<Step>& steps, std::vector<Step>& from) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     steps[i].content = std::move(from[i].content);
@@ -53,7 +62,7 @@ Step* find_step(std::vector<Step>& steps, Handle node) {
 cudaGraphNodeType type_of(const Work& work) {
   return std::visit(
       Overloaded{
-          [](const MarkerWork&) { return cudaGraphNodeTypeEmpty; },
+          [](const OrderingWork&) { return cudaGraphNodeTypeEmpty; },
           [](const ptx::Launch&) { return cudaGraphNodeTypeKernel; },
           [](const CopyWork&) { return cudaGraphNodeTypeMemcpy; },
           [](const protocol::Fill&) { return cudaGraphNodeTypeMemset; },
@@ -70,25 +79,25 @@ cudaGraphNodeType type_of(const Work& work) {
 Node& Graphs::node(Handle handle) {
   const auto found = nodes_.find(handle);
   if (found == nodes_.end()) {
-    fail(cudaErrorInvalidValue, "the node was never added, or it or its graph has been destroyed");
+    fail<problems::kUnknownNode>(cudaErrorInvalidValue);
   }
   return found->second;
 }
 
 Node& Graphs::member(Handle graph, Handle handle) {
   Node& found = node(handle);
-  if (found.graph != graph) fail(cudaErrorInvalidValue, "a node belongs to another graph");
+  if (found.graph != graph) fail<problems::kNodeOfOtherGraph>(cudaErrorInvalidValue);
   return found;
 }
 
 void Graphs::check_depth(int depth) {
-  if (depth > kDeepestNesting) journal_.stop_unsupported("graphs nested more than 64 deep", {});
+  if (depth > kDeepestNesting) journal_.stop(detectors::unsupported_feature("graphs nested more than 64 deep", {}));
 }
 
 void Graphs::adopt_nested(NodeWork& content, int depth) {
   const Handle original = nested_graph(content.work);
   if (original == 0) return;
-  const Handle copy = clone(original, content.origin, depth + 1);
+  const Handle copy = clone(original, content.site, depth + 1);
   graphs_.resource(copy).released = true;  // It is not the program's to destroy.
   content.work = NestedWork{copy};
 }
@@ -99,7 +108,7 @@ void Graphs::drop_nested(const NodeWork& content, const SourceLine& at) {
 
 Handle Graphs::add_node(Handle graph, NodeWork content, Edges after) {
   Graph& owner = graphs_.at(graph);
-  journal_.check_count(nodes_.size(), "graph nodes", content.origin.at);
+  journal_.check_count(nodes_.size(), Counted::graph_nodes, content.site.at);
   adopt_nested(content, 0);
   std::erase_if(after, [&](const auto& edge) { return !owner.nodes.contains(edge.first); });
   const Handle handle = next_node_ += 16;
@@ -112,7 +121,7 @@ void Graphs::replace_work(Handle handle, NodeWork content) {
   check_same_type(node(handle).content.work, content.work);
   adopt_nested(content, 0);
   NodeWork& current = node(handle).content;
-  drop_nested(current, content.origin.at);
+  drop_nested(current, content.site.at);
   content.track = current.track;
   current = std::move(content);
 }
@@ -129,9 +138,9 @@ void Graphs::add_edges(Handle graph, const std::vector<protocol::GraphEdge>& edg
   graphs_.at(graph);
   for (const protocol::GraphEdge& edge : edges) {
     member(graph, edge.from);
-    if (edge.from == edge.to) fail(cudaErrorInvalidValue, "a node cannot depend on itself");
+    if (edge.from == edge.to) fail<problems::kEdgeToItself>(cudaErrorInvalidValue);
     if (!member(graph, edge.to).after.emplace(edge.from, Reason::graph).second) {
-      fail(cudaErrorInvalidValue, "the graph has that dependency already");
+      fail<problems::kEdgeExists>(cudaErrorInvalidValue);
     }
   }
 }
@@ -140,37 +149,37 @@ void Graphs::remove_edges(Handle graph, const std::vector<protocol::GraphEdge>& 
   graphs_.at(graph);
   for (const protocol::GraphEdge& edge : edges) {
     if (member(graph, edge.to).after.erase(edge.from) == 0) {
-      fail(cudaErrorInvalidValue, "the graph has no such dependency");
+      fail<problems::kNoSuchEdge>(cudaErrorInvalidValue);
     }
   }
 }
 
-Handle Graphs::clone(Handle graph, const Origin& origin, int depth) {
+Handle Graphs::clone(Handle graph, const CallSite& site, int depth) {
   check_depth(depth);
   const Graph& original = graphs_.at(graph);
-  const Handle copy = graphs_.create(origin);
-  std::map<Handle, Handle> twins;
-  for (const Handle handle : original.nodes) twins[handle] = next_node_ += 16;
-  for (const auto& [handle, twin] : twins) {
-    journal_.check_count(nodes_.size(), "graph nodes", origin.at);
+  const Handle copy = graphs_.create(site);
+  std::map<Handle, Handle> clones;
+  for (const Handle handle : original.nodes) clones[handle] = next_node_ += 16;
+  for (const auto& [handle, clone_handle] : clones) {
+    journal_.check_count(nodes_.size(), Counted::graph_nodes, site.at);
     const Node& source = nodes_.at(handle);
     Node cloned{source.content, copy, {}, handle};
-    for (const auto& [from, reason] : source.after) cloned.after.emplace(twins.at(from), reason);
+    for (const auto& [from, reason] : source.after) cloned.after.emplace(clones.at(from), reason);
     adopt_nested(cloned.content, depth);
-    nodes_.emplace(twin, std::move(cloned));
-    graphs_.at(copy).nodes.insert(twin);
+    nodes_.emplace(clone_handle, std::move(cloned));
+    graphs_.at(copy).nodes.insert(clone_handle);
   }
   return copy;
 }
 
 void Graphs::destroy(Handle graph, const SourceLine& at) {
-  std::vector<Handle> doomed{graph};
-  while (!doomed.empty()) {
-    const Handle next = doomed.back();
-    doomed.pop_back();
+  std::vector<Handle> remaining{graph};
+  while (!remaining.empty()) {
+    const Handle next = remaining.back();
+    remaining.pop_back();
     for (const Handle handle : std::exchange(graphs_.at(next).nodes, {})) {
       const Handle nested = nested_graph(nodes_.extract(handle).mapped().content.work);
-      if (graphs_.find(nested)) doomed.push_back(nested);
+      if (graphs_.find(nested)) remaining.push_back(nested);
     }
     graphs_.destroy(next, at);
   }
@@ -193,7 +202,7 @@ std::set<Handle> Graphs::ancestry(const Edges& nodes) const {
 std::vector<Step> Graphs::steps_of(Handle graph, int depth) {
   check_depth(depth);
   const std::set<Handle>& members = graphs_.at(graph).nodes;
-  std::map<Handle, std::size_t> unmet, places;
+  std::map<Handle, std::size_t> unmet, indices;
   std::map<Handle, std::vector<Handle>> successors;
   std::set<Handle> ready;
   for (const Handle handle : members) {
@@ -206,21 +215,42 @@ std::vector<Step> Graphs::steps_of(Handle graph, int depth) {
   while (!ready.empty()) {
     const Handle handle = ready.extract(ready.begin()).value();
     const Node& source = nodes_.at(handle);
-    places[handle] = steps.size();
+    indices[handle] = steps.size();
     Step& step = steps.emplace_back(Step{handle, source.content});
-    for (const auto& [from, reason] : source.after) step.after.emplace_back(places.at(from), reason);
+    for (const auto& [from, reason] : source.after) step.after.emplace_back(indices.at(from), reason);
     if (const Handle nested = nested_graph(source.content.work)) step.nested = steps_of(nested, depth + 1);
     for (const Handle successor : successors[handle]) {
       if (--unmet[successor] == 0) ready.insert(successor);
     }
   }
-  if (steps.size() != members.size()) fail(cudaErrorInvalidValue, "the graph's dependencies form a cycle");
+  if (steps.size() != members.size()) fail<problems::kGraphCycle>(cudaErrorInvalidValue);
   return steps;
+}
+
+bool Graphs::has_memory_nodes(Handle graph) {
+  return std::ranges::any_of(graphs_.at(graph).nodes, [&](Handle handle) {
+    const Work& work = nodes_.at(handle).content.work;
+    return std::holds_alternative<AllocateWork>(work) || std::holds_alternative<ReleaseWork>(work);
+  });
+}
+
+Handle Graphs::instantiate(Handle graph, std::uint64_t flags, const CallSite& site) {
+  if (execs_.find(graphs_.at(graph).latest_exec) && has_memory_nodes(graph)) {
+    fail<problems::kSecondExecWithMemory>(cudaErrorNotSupported);
+  }
+  const Handle exec = execs_.create(site, {.steps = steps_of(graph), .flags = flags});
+  return graphs_.at(graph).latest_exec = exec;
+}
+
+void Graphs::destroy_all(const SourceLine& at) {
+  graphs_.destroy_all(at);
+  execs_.destroy_all(at);
+  nodes_.clear();
 }
 
 Step& Graphs::step(Handle exec, Handle node) {
   Step* found = find_step(execs_.at(exec).steps, node);
-  if (!found) fail(cudaErrorInvalidValue, "the node is not of the graph that was instantiated");
+  if (!found) fail<problems::kNodeNotInExec>(cudaErrorInvalidValue);
   return *found;
 }
 
@@ -230,7 +260,7 @@ void Graphs::replace_step(Handle exec, Handle node, NodeWork content) {
   if (const Handle nested = nested_graph(content.work)) {
     std::vector<Step> steps = steps_of(nested);
     if (compare(current.nested, steps) != cudaGraphExecUpdateSuccess) {
-      fail(cudaErrorInvalidValue, "the new child graph has another shape");
+      fail<problems::kChildGraphShape>(cudaErrorInvalidValue);
     }
     take_contents(current.nested, steps);
   }

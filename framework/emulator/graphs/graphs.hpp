@@ -7,9 +7,9 @@
 #include <set>
 #include <vector>
 
-#include "framework/emulator/calls/handles.hpp"
 #include "framework/emulator/gpu/scheduler.hpp"
 #include "framework/emulator/gpu/work.hpp"
+#include "framework/emulator/process/handles.hpp"
 
 namespace cudalab::emulator {
 
@@ -19,7 +19,7 @@ using Edges = std::map<Handle, Reason>;
 /// What a node does, and where that came from.
 struct NodeWork {
   Work work;
-  Origin origin;
+  CallSite site;
   std::optional<TrackId> track;    ///< The stream that it was captured from.
   std::vector<std::byte> request;  ///< As the program sent it.
 };
@@ -33,6 +33,7 @@ struct Node {
 
 struct Graph {
   std::set<Handle> nodes;
+  Handle latest_exec = 0;
 };
 
 /// A node of an executable graph.
@@ -52,7 +53,7 @@ struct GraphExec {
 
 cudaGraphNodeType type_of(const Work& work);
 
-/// Graphs, their nodes, and the executable graphs made of them. Whatever is refused fails the call.
+/// Graphs, their nodes, and the executable graphs made of them. Each function fails the call where CUDA does.
 class Graphs {
  public:
   explicit Graphs(Journal& journal)
@@ -69,13 +70,16 @@ class Graphs {
   void add_edges(Handle graph, const std::vector<protocol::GraphEdge>& edges);
   void remove_edges(Handle graph, const std::vector<protocol::GraphEdge>& edges);
 
-  Handle clone(Handle graph, const Origin& origin, int depth = 0);
+  Handle clone(Handle graph, const CallSite& site, int depth = 0);
   void destroy(Handle graph, const SourceLine& at);
+  void destroy_all(const SourceLine& at);
   /// `nodes` and all that they come after.
   std::set<Handle> ancestry(const Edges& nodes) const;
 
   /// The graph's nodes, each after those that it depends on.
   std::vector<Step> steps_of(Handle graph, int depth = 0);
+  bool has_memory_nodes(Handle graph);
+  Handle instantiate(Handle graph, std::uint64_t flags, const CallSite& site);
   Step& step(Handle exec, Handle node);
   void replace_step(Handle exec, Handle node, NodeWork content);
   cudaGraphExecUpdateResult update(Handle exec, Handle graph);

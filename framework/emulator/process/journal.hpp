@@ -1,19 +1,25 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "framework/detectors/runtime/failed_calls.hpp"
+#include "framework/detectors/runtime/stops.hpp"
 #include "framework/support/limits.hpp"
 #include "framework/trace/trace.hpp"
 
 namespace cudalab::emulator {
 
-/// The call that something came from.
-struct Origin {
+using detectors::Counted;
+
+/// A call that the program made, and where it made it.
+struct CallSite {
   std::string call;
   SourceLine at;
+  /// Thrust, CUB or a timed wait of the C++ library made the call. The wrappers of cuda_runtime.h and the launch stubs
+  /// of nvcc do not count.
   bool in_toolkit = false;
 };
 
@@ -22,34 +28,42 @@ class Journal {
  public:
   explicit Journal(const Limits& limits) : limits_(limits) {}
 
+  const Limits& limits() const { return limits_; }
   Trace& trace() { return trace_; }
   /// The reference lasts until the next `add`.
   Operation& operation(OpId id) { return trace_.operations[id]; }
 
   OpId add(Operation operation);
   TrackId add_track(TrackKind kind);
-  ResourceId add_resource(ResourceKind kind, const Origin& origin);
+  ResourceId add_resource(ResourceKind kind, const CallSite& site);
   /// The next Operation::issued.
   std::uint32_t next_call() { return calls_++; }
 
-  /// Stops the run when `count` of `things` have reached the limit on operations.
-  void check_count(std::uint64_t count, std::string_view things, const SourceLine& at);
+  /// Stops the run when `count` has reached the limit `operations`.
+  void check_count(std::uint64_t count, Counted what, const SourceLine& at);
   /// Counts bytes of Access::values against the limit on host memory.
   void count_values(std::uint64_t bytes, const SourceLine& at);
 
-  /// Notes that some host thread knows that `id`, and so all before it, has finished.
+  /// Notes that some host thread knows that `id` has finished, and so has everything that it waited for.
   void mark_awaited(OpId id);
   bool awaited(OpId id) const { return awaited_[id]; }
 
-  void report(Finding finding) { add_finding(trace_.findings, std::move(finding)); }
+  /// Adds a finding, unless it repeats another one or follows from a failed call.
+  void report(Finding finding);
+  void report(std::optional<Finding> finding, OpId operation);
+  void report(detectors::FailedCall failed);
+  void report_late_failure(detectors::FailureReason reason, OpId operation);
   [[noreturn]] void stop(Finding finding);
-  [[noreturn]] void stop_unsupported(std::string_view feature, const SourceLine& at);
+
+  /// Runs the checks that need the whole trace, and gives the trace away.
+  Trace finish();
 
  private:
   Limits limits_;
   Trace trace_;
+  detectors::FailedCalls failed_calls_;
   std::vector<bool> awaited_;
-  std::uint32_t tracks_of_kind_[4] = {0, 0, 0, 1};
+  std::map<TrackKind, std::uint32_t> next_number_{{TrackKind::created_stream, 1}};
   std::uint32_t calls_ = 0;
   std::uint64_t value_bytes_ = 0;
 };

@@ -1,19 +1,20 @@
 #pragma once
 
 #include <chrono>
-#include <map>
 #include <optional>
 #include <vector>
 
-#include "framework/emulator/calls/call.hpp"
-#include "framework/emulator/device.hpp"
+#include "framework/emulator/server/lab_call.hpp"
+#include "framework/emulator/server/liveness.hpp"
 #include "framework/protocol/session.hpp"
 
 namespace cudalab::emulator {
 
+/// A Reply and what follows it.
 struct Answer {
   protocol::Reply reply;
   std::string printed;
+  std::vector<protocol::HostRangeState> states;
   std::vector<std::byte> payload;
 };
 
@@ -23,16 +24,15 @@ class Emulator {
  public:
   explicit Emulator(Configuration configuration);
 
-  /// The most bytes that a command can rightly have.
-  std::uint64_t largest_command() const { return largest_command_; }
+  /// The most bytes that a valid command can have.
+  std::uint64_t largest_command() const;
   void handle(const protocol::CommandHeader& header, protocol::Bytes body);
-  /// Ends the run because the process sent what is no command.
+  /// Ends the run because the process sent something that is not a command.
   void reject(std::string_view why);
 
-  /// How long to wait for a command before calling `wake`, or nothing to wait for ever.
-  std::optional<std::chrono::milliseconds> patience();
-  /// `patience` has passed with no command: parked kernels are retried, and a deadlock is noticed.
-  void wake();
+  /// How long to wait for a command before calling `handle_timeout`. Nothing means for ever.
+  std::optional<std::chrono::milliseconds> timeout() { return liveness_.timeout(); }
+  void handle_timeout();
 
   std::vector<Answer> take_answers() { return std::exchange(answers_, {}); }
   bool over() const { return report_.stopped || report_.exit_code; }
@@ -42,36 +42,30 @@ class Emulator {
   template <class Action>
   void guarded(Action action);
   void dispatch(const protocol::CommandHeader& header, protocol::Reader body);
-  void describe_host(const protocol::CommandHeader& header, HostThread& thread, protocol::Reader body);
-  Call& open_call(HostThread& thread, const Origin& origin);
-  void provide(Call& call, protocol::Reader body);
-  void begin_call(const HostThread& thread);
-  void end_call(Call& call);
-  void fetch(Call& call, std::uint64_t address);
+  Call& open_call(HostThread& thread, const CallSite& site = {});
+  void perform_api_call(const protocol::CommandHeader& header, HostThread& thread, protocol::Reader body);
+  void advance();
+  void answer_calls();
+  std::string take_printed();
+
+  // In host_commands.cpp.
+  void follow_host_code(const protocol::CommandHeader& header, HostThread& thread, protocol::Reader body);
+  void declare_unwritten(HostThread& thread, protocol::Reader body);
+  void use_unwritten(protocol::CallSiteId site, protocol::Reader body);
+  SourceLine line_of_mistake(const protocol::CommandHeader& header);
+  void report_host_finding(const SourceLine& at, protocol::Reader body);
   [[noreturn]] void stop(const SourceLine& at, protocol::Reader body);
 
-  void advance();
-  std::string take_printed();
-  void answer_calls();
-  bool callback_holds_calls();
-  bool all_threads_stuck(bool count_blocked);
-  void resolve_deadlock();
-  [[noreturn]] void stop_deadlocked();
-
-  bool lab_;
-  bool drop_kernel_printf_;
-  std::uint64_t largest_command_;
-  Device device_;
-  std::map<protocol::ThreadId, Call> calls_;  ///< Unanswered.
+  protocol::Setup setup_;
+  Runtime runtime_;
+  Process& process_ = runtime_.process;
+  Scheduler& scheduler_ = runtime_.gpu.scheduler;
+  OpenCalls calls_;
+  Liveness liveness_{runtime_, calls_};
+  LabCall lab_call_{runtime_, setup_.lab, setup_.graded_bytes};
   std::vector<Answer> answers_;
   protocol::Report report_;
-
-  bool call_begun_ = false;
   bool clean_exit_ = false;
-  double begin_us_ = 0;
-  std::optional<double> end_us_;
-  std::chrono::milliseconds silence_{0};
-  std::chrono::milliseconds job_time_{0};
 };
 
 }  // namespace cudalab::emulator

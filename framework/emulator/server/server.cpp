@@ -52,9 +52,11 @@ class Input {
 /// A process that has gone is noticed by the next read, after all that it sent has been handled.
 void send_answer(int socket, Answer answer) {
   answer.reply.printed_size = answer.printed.size();
+  answer.reply.state_count = answer.states.size();
   answer.reply.payload_size = answer.payload.size();
-  std::array<iovec, 3> parts{{{&answer.reply, sizeof answer.reply},
+  std::array<iovec, 4> parts{{{&answer.reply, sizeof answer.reply},
                               {answer.printed.data(), answer.printed.size()},
+                              {answer.states.data(), std::span(answer.states).size_bytes()},
                               {answer.payload.data(), answer.payload.size()}}};
   msghdr message{};
   message.msg_iov = parts.data();
@@ -86,9 +88,9 @@ bool handle_next(Emulator& emulator, Input& input) {
   return true;
 }
 
-bool stays_silent(int socket, std::chrono::milliseconds patience) {
+bool stays_silent(int socket, std::chrono::milliseconds timeout) {
   pollfd waited{socket, POLLIN, 0};
-  return poll(&waited, 1, static_cast<int>(patience.count())) == 0;
+  return poll(&waited, 1, static_cast<int>(timeout.count())) == 0;
 }
 
 }  // namespace
@@ -97,9 +99,9 @@ void serve(Emulator& emulator, int socket) {
   Input input;
   while (!emulator.over()) {
     if (!handle_next(emulator, input)) {
-      const auto patience = emulator.patience();
-      if (patience && stays_silent(socket, *patience)) {
-        emulator.wake();
+      const auto timeout = emulator.timeout();
+      if (timeout && stays_silent(socket, *timeout)) {
+        emulator.handle_timeout();
       } else if (!input.read_from(socket)) {
         return;
       }

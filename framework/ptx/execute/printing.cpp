@@ -70,10 +70,7 @@ class Printer {
  private:
   void write(std::string_view text) {
     Context& context = caller_.context;
-    if (text.size() > context.machine.print_bytes_left) {
-      context.halt(caller_.fault(FaultKind::limit, "kernels have printed more than the limit `output_bytes`"),
-                   Progress::abandoned);
-    }
+    text = text.substr(0, context.machine.print_bytes_left);
     context.machine.print_bytes_left -= text.size();
     context.printed += text;
   }
@@ -144,7 +141,9 @@ class Printer {
 }  // namespace
 
 std::int32_t device_printf(const SystemCaller& caller) {
-  return caller.argument(0) == 0 ? -1 : Printer(caller).print();
+  if (caller.argument(0) == 0) return -1;
+  // Past the limit nothing is shown, so the format is not even read: millions of threads may still be printing.
+  return caller.context.machine.print_bytes_left == 0 ? 0 : Printer(caller).print();
 }
 
 void device_assert_failed(const SystemCaller& caller) {

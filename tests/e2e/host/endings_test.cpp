@@ -127,9 +127,9 @@ TEST_CASE("each limit ends the run with a finding that names it") {
                      .output_bytes = 10'000,
                      .file_bytes = 1 << 20};
   for (const Stopped& wanted : std::vector<Stopped>{{"reads_empty_pipe", FindingKind::timeout, "`run_seconds`", false},
+                                                    {"much_output", FindingKind::timeout, "`run_seconds`", false},
                                                     {"many_threads", FindingKind::limit, "`threads`"},
                                                     {"much_memory", FindingKind::limit, "`host_memory_bytes`", false},
-                                                    {"much_output", FindingKind::limit, "`output_bytes`", false},
                                                     {"large_file", FindingKind::limit, "`file_bytes`", false},
                                                     {"many_operations", FindingKind::limit, "operations"}}) {
     check_stopped(wanted, endings().run({wanted.scenario}, tight));

@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(TwoStreams, "a wait before its record is the cause, and stands
   record(done, one);
   kernel(two, {reading(device, kLow)});
   REQUIRE(kinds() == "unrecorded-event stream-race");
-  CHECK(trace.findings[1].notes[0] == "the wait at line 5 does nothing, as its event has not been recorded yet");
+  CHECK(trace.findings[1].notes[0] == "the wait at line 5 does nothing, because its event has not been recorded yet");
 }
 
 TEST_CASE_FIXTURE(TwoStreams, "the first lap of a ring waits for nothing, rightly") {

@@ -1,0 +1,75 @@
+#include "framework/detectors/runtime/unwritten_uses.hpp"
+
+#include <utility>
+
+#include "framework/detectors/runtime/call_problem.hpp"
+#include "framework/support/text.hpp"
+
+namespace cudalab::detectors {
+namespace {
+
+std::string range_text(ByteRange bytes) { return fmt::format("bytes {}..{}", bytes.begin, bytes.end - 1); }
+
+Finding never_written(const UnwrittenBytes& unwritten, std::string message, const SourceLine& at, std::string help) {
+  Finding finding{.kind = FindingKind::uninitialized_read,
+                  .message = std::move(message),
+                  .locations = located(at, "reads the unwritten value"),
+                  .help = std::move(help)};
+  add_new_location(finding,
+                   {unwritten.copied_at, fmt::format("copies unwritten bytes ({} of {})", range_text(unwritten.bytes),
+                                                     short_name(unwritten.buffer))});
+  add_history(finding, unwritten.buffer);
+  return finding;
+}
+
+}  // namespace
+
+std::optional<Finding> judge_download(const memory::Allocation& source, const ByteSet& bytes, const SourceLine& at) {
+  if (source.all_written()) return std::nullopt;
+  std::uint64_t unwritten = 0;
+  std::shared_ptr<memory::UnwrittenRead> read;
+  bool long_run = false;  // PARTIAL
+  bytes.for_each([&](ByteRange row) {
+    unwritten += source.unwritten(row).size();
+    source.unwritten(row).for_each([&](ByteRange run) { long_run = long_run || run.size() >= 16; });  // PARTIAL
+    if (!read) read = source.first_read(row);
+  });
+  if (unwritten < bytes.size() && !long_run) return std::nullopt;
+  if (read) return memory::report_use(*read, {at, "downloads the result, and nothing else"});
+  const bool others_written = source.unwritten({0, source.buffer.size}).size() < source.buffer.size;
+  Finding finding{
+      .kind = FindingKind::uninitialized_read,
+      .message = fmt::format("the download reads {} of {} that nothing has written", counted(unwritten, "byte"),
+                             describe(source.buffer)),
+      .locations = located(at, fmt::format("reads {}", range_text(bytes.bounds()))),
+      .help = others_written
+                  ? "other bytes of this buffer were written. Check that the download and the kernel use the "
+                    "same offset, and that the kernel covers every element"
+                  : "check that a kernel writes to this buffer, and that it is launched before the download"};
+  add_history(finding, source.buffer);
+  return finding;
+}
+
+std::optional<Finding> judge_host_read(UnwrittenBytes& unwritten, const SourceLine& at) {
+  if (std::exchange(unwritten.reported, true)) return std::nullopt;
+  if (unwritten.read) return memory::report_use(*unwritten.read, {at, "host code reads the result here"});
+  return never_written(unwritten,
+                       fmt::format("host code reads a value that was copied from a part of {} that nothing has written",
+                                   describe(unwritten.buffer)),
+                       at,
+                       "make the kernels write every element that the host reads, or do not read the other elements");
+}
+
+std::optional<Finding> judge_output(UnwrittenBytes& unwritten, std::string_view output, ByteRange in_output) {
+  if (std::exchange(unwritten.reported, true)) return std::nullopt;
+  const std::string where = fmt::format("{} of the output `{}`", range_text(in_output), output);
+  if (!unwritten.read) {
+    return never_written(unwritten, fmt::format("{} were copied from device memory that nothing has written", where),
+                         {}, "make the kernels write every element of the output, also the first and the last ones");
+  }
+  std::optional<Finding> finding = memory::report_use(*unwritten.read, {unwritten.copied_at, "copies the result"});
+  if (finding) finding->notes.push_back(fmt::format("the result ends up in {}", where));
+  return finding;
+}
+
+}  // namespace cudalab::detectors

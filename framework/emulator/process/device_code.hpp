@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "framework/protocol/session.hpp"
+
+namespace cudalab::emulator {
+
+/// The device code of one translation unit, as the compiler left it.
+struct ModuleCode {
+  std::string ptx;
+  protocol::ModuleResources resources;
+
+  /// That the PTX was compiled for, such as 90.
+  std::uint32_t architecture() const;
+  /// For each thread of a kernel, or 0 if ptxas did not say.
+  std::uint32_t registers_of(std::string_view symbol) const;
+};
+
+/// The program's device code. Each GPU loads its own instance of it: see Modules.
+struct DeviceCode {
+  DeviceCode(std::vector<std::string> ptx, const protocol::Setup& setup);
+
+  /// The student's own path for a file that the PTX names, or nothing for a file of the toolkit or the system.
+  std::optional<std::string> own_file(std::string_view name) const;
+
+  std::vector<ModuleCode> modules;  ///< In the order that they register.
+  std::vector<protocol::OwnFile> own_files;
+};
+
+}  // namespace cudalab::emulator
