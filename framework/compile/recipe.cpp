@@ -72,6 +72,8 @@ Recipe recipe_for(const BuildRequest& request, const Stage& stage) {
     recipe.support_files["file-macro-flags"] = flags;
     recipe.flags.emplace_back("-Xcompiler=@../ours/file-macro-flags");
   }
+  if (request.target != Target::gpu)
+    recipe.flags.emplace_back("-Xcompiler=-imacros,../ours/include/cudalab_wmma_lines.h");
   if (request.per_thread_default_stream) recipe.flags.emplace_back("--default-stream=per-thread");
   if (!request.standard.empty()) recipe.flags.push_back("--std=" + request.standard);
   if (!request.defines.empty()) {

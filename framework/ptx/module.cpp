@@ -15,8 +15,8 @@ struct Module::Contents {
     std::optional<Program> program;
   };
 
-  Contents(std::string source, const OwnFile& own_file, const AllocateVariable& allocate)
-      : text(std::move(source)), symbols(parse_module(text), own_file, allocate) {}
+  Contents(std::string source, const OwnFile& own_file, const AllocateVariable& allocate, const SourceHints& hints)
+      : text(std::move(source)), symbols(parse_module(text), own_file, allocate, hints) {}
 
   Kernel describe(Entry& entry) const {
     const syntax::Function& function = *entry.function;
@@ -38,8 +38,8 @@ struct Module::Contents {
   std::map<std::string_view, Entry> entries;
 };
 
-Module::Module(std::string text, const OwnFile& own_file, const AllocateVariable& allocate)
-    : contents_(std::make_unique<Contents>(std::move(text), own_file, allocate)) {
+Module::Module(std::string text, const OwnFile& own_file, const AllocateVariable& allocate, const SourceHints& hints)
+    : contents_(std::make_unique<Contents>(std::move(text), own_file, allocate, hints)) {
   constexpr std::uint32_t kMostParameterBytes = 1 << 16;
   for (const syntax::Function& function : contents_->symbols.module().functions) {
     if (!function.is_kernel) continue;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "framework/memory/address_space.hpp"
+#include "framework/ptx/source_hints.hpp"
 #include "framework/trace/operation.hpp"
 
 namespace cudalab::ptx {
@@ -48,7 +49,7 @@ using AllocateVariable = std::function<memory::Allocation*(Buffer)>;
 class Module {
  public:
   /// Allocates and initialises the variables. Throws SyntaxError.
-  Module(std::string text, const OwnFile& own_file, const AllocateVariable& allocate);
+  Module(std::string text, const OwnFile& own_file, const AllocateVariable& allocate, const SourceHints& hints = {});
   ~Module();
 
   const Kernel* find_kernel(std::string_view symbol) const;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -39,8 +40,8 @@ enum class ValueUse : std::uint8_t { data, data_and_branches, branches_only };
 /// A cp.async announces its store twice, because the bytes may arrive at any time between the two.
 enum class AsyncCopy : std::uint8_t {
   none,
-  started,  ///< The instruction is issued. Memory does not change yet.
-  landed,   ///< The same lanes wait for it, and memory changes.
+  started,  ///< The instruction is issued.
+  landed,   ///< The same lanes wait for it. The bytes are in memory already, so `stored` equals `contents`.
 };
 
 /// A shared or local array.
@@ -91,8 +92,13 @@ enum class FaultKind : std::uint8_t {
   bad_call,      ///< Through a pointer that is no device function's.
   misaligned,
   uninitialized,
-  absent_lane,  ///< A shuffle read a lane that took no part, and the value was used.
+  absent_lane,       ///< A shuffle read a lane that took no part, and the value was used.
+  outside_own_mask,  ///< A lane called a `_sync` function with a mask that leaves it out.
+  copy_in_flight,    ///< A load read bytes that a cp.async may not have delivered yet, and the value was used.
+  bad_tile,          ///< A wmma load or store breaks a rule: see TileProblem.
   barrier_divergence,
+  skipped_barrier,  ///< A thread went past a barrier that others wait at, and then wrote memory.
+  stack_overflow,
   assertion,
   trap,
   deadlock,
@@ -111,11 +117,29 @@ constexpr bool stops_launch(FaultKind kind) {
 /// Why the lane that a shuffle reads takes no part in it.
 enum class Absence : std::uint8_t { outside_mask, exited, beyond_block };
 
+enum class TileProblem : std::uint8_t {
+  local_memory,
+  partial_warp,
+  lanes_differ,  ///< In the address or the stride.
+  stride,
+  address,
+  documented_address,  ///< The address is not aligned as CUDA requires, but well enough for today's GPUs.
+};
+
+/// A 32-bit multiplication, on the way to an address, whose result does not fit in an int.
+struct IndexOverflow {
+  Site site = 0;
+  std::int64_t exact = 0;
+  std::int32_t wrapped = 0;
+};
+
 /// What went wrong in one thread. A kind is announced at most once for each site and allocation.
 struct Fault {
   FaultKind kind = FaultKind::trap;
-  Site site = 0;        ///< For uninitialized, the first load of the unwritten bytes.
-  Site other_site = 0;  ///< For uninitialized and absent_lane, the use; for barrier_divergence, the other barrier.
+  Site site = 0;  ///< For uninitialized, the first load of the unwritten bytes.
+  /// For uninitialized and absent_lane, the use; for barrier_divergence, the other barrier; for skipped_barrier, the
+  /// write after it; for copy_in_flight, the copy.
+  Site other_site = 0;
   std::uint64_t block = 0;
   std::uint32_t thread = 0;  ///< Linear in the block.
   std::uint32_t other_thread = 0;
@@ -127,10 +151,18 @@ struct Fault {
   const Object* object = nullptr;                  ///< Likewise, in shared or local memory.
   std::int64_t offset = 0;                         ///< From the start of that allocation or object.
   bool wrapped = false;  ///< An unsigned index went below 0, and `offset` is as if it were signed.
-  LaneMask mask = 0;     ///< For absent_lane, like the next two.
+  LaneMask mask = 0;     ///< For outside_own_mask; and for absent_lane, like the next two.
   unsigned source_lane = 0;
   Absence absence = Absence::outside_mask;
-  std::string detail;  ///< The assertion, the limit, or the unsupported instruction.
+  TileProblem tile_problem = TileProblem::local_memory;
+  /// For bad_tile, the stride in bytes and what it or the address must be a multiple of. For stack_overflow, the depth
+  /// of calls and the stack's size.
+  std::uint64_t amount = 0, bound = 0;
+  std::optional<IndexOverflow> overflow;  ///< For out_of_bounds.
+  bool loads_callee = false;   ///< The bad address is where a function pointer was to be read, as for a virtual call.
+  bool folded = false;         ///< For uninitialized: the compiler replaced the unwritten value with a constant NaN.
+  bool reader_waited = false;  ///< For copy_in_flight: the reader waited for its own copies, but this is another's.
+  std::string detail;          ///< The assertion, the limit, or the unsupported instruction.
   /// For uninitialized: the value was not used, but only stored in global memory, at `other_site`. This is no finding
   /// yet. The record must be given the finding that a later use will report.
   std::shared_ptr<memory::UnwrittenRead> stored_as;

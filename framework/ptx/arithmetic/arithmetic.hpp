@@ -50,6 +50,7 @@ enum class Cost : std::uint8_t { simple, double_precision, special };
 enum class Spread : std::uint8_t {
   everywhere,   ///< Any unwritten bit spoils the whole result.
   upwards,      ///< It spoils the bits above it, as a carry does.
+  product,      ///< Likewise, except that the first two sources are factors, and a zero factor hides the other.
   by_half,      ///< Each 16-bit half of the result depends only on the same half of each source.
   into_halves,  ///< The first source becomes the upper half of the result, and the second the lower.
   // With the next three, each bit of the result comes from single bits of the data sources.

@@ -180,7 +180,19 @@ void announce_sync(Context& context, const Warp& warp, std::span<const Participa
   }
 }
 
+void check_own_masks(Context& context, const Warp& warp, const Participants& some) {
+  const auto* masks = warp.registers.lanes<LaneMask>(some.instruction->sources[0]);
+  LaneMask inside = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) inside |= masks[lane] & kLaneBits<LaneMask>[lane];
+  const LaneMask outside = some.lanes & ~inside;
+  if (outside == 0) return;
+  Fault fault = Context::fault(FaultKind::outside_own_mask, warp, some.instruction->site, first_lane(outside));
+  fault.mask = masks[first_lane(outside)];
+  context.announce(fault);
+}
+
 void run_collective(Context& context, Warp& warp, std::span<const Participants> participants) {
+  for (const Participants& some : participants) check_own_masks(context, warp, some);
   if (participants.front().instruction->collective == Collective::sync)
     return announce_sync(context, warp, participants);
   const Exchange exchange(context, warp, participants);

@@ -22,7 +22,8 @@ Fault Context::fault(FaultKind kind, const Warp& warp, Site site, unsigned lane,
 
 void Context::announce(const Fault& fault) {
   const bool on_heap = fault.allocation && fault.allocation->buffer.kind == MemoryKind::heap;  // One for each thread.
-  if (announced_.emplace(fault.kind, fault.site, on_heap ? nullptr : fault.allocation).second) observer.faulted(fault);
+  if (announced_.emplace(fault.kind, fault.site, on_heap ? nullptr : fault.allocation, fault.tile_problem).second)
+    observer.faulted(fault);
 }
 
 void Context::halt(const Fault& fault, Progress progress) {

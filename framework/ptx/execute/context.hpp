@@ -75,7 +75,7 @@ class Context {
   std::string printed;
 
  private:
-  std::set<std::tuple<FaultKind, Site, const memory::Allocation*>> announced_;
+  std::set<std::tuple<FaultKind, Site, const memory::Allocation*, TileProblem>> announced_;
   std::uint64_t reserved_ = 0;
 };
 

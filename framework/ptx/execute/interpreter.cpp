@@ -60,7 +60,7 @@ class Interpreter {
       const LaneMask active = lanes & (guard ^ instruction.guard_flip);
       const bool tainted = warp_.taints.any();
       if (tainted) [[unlikely]] {
-        check_decision(context_, warp_, instruction, instruction.guard, lanes);
+        check_guard(context_, warp_, instruction, lanes);
       }
       if (active == 0) continue;
       if (instruction.op == Op::arithmetic) [[likely]] {
@@ -141,7 +141,8 @@ class Interpreter {
   [[noreturn]] void fail(const Instruction& instruction) {
     const Failure& failure = context_.program.failures[instruction.target];
     context_.halt(Context::fault(failure.kind, warp_, instruction.site, first_lane(path_.lanes), failure.detail),
-                  failure.kind == FaultKind::trap ? Progress::trapped : Progress::abandoned);
+                  failure.kind == FaultKind::trap || failure.kind == FaultKind::bad_tile ? Progress::trapped
+                                                                                         : Progress::abandoned);
   }
 
   Context& context_;

@@ -72,6 +72,13 @@ struct Taint {
   TaintTag tag = kWritten;
 };
 
+/// Lanes that took a branch on an unwritten value, where both ways only compute. See check_guard.
+struct TaintedBranch {
+  Site site = 0;
+  LaneMask lanes = 0;
+  TaintTag tag = kWritten;
+};
+
 /// Which of a warp's registers hold unwritten values. It costs nothing while none does.
 class Taints {
  public:
@@ -105,13 +112,27 @@ class Taints {
     for (const Register& result : instruction.destinations) clear(result, chosen);
   }
 
+  /// The branches whose lanes have not reached the join yet. While there is one, `any` is true.
+  const std::vector<TaintedBranch>& open_branches() const { return branches_; }
+  void open_branch(const TaintedBranch& branch) {
+    branches_.push_back(branch);
+    ++tainted_registers_;
+  }
+  void close_branch(std::size_t index, LaneMask joined) {
+    if ((branches_[index].lanes &= ~joined) != 0) return;
+    branches_.erase(branches_.begin() + index);
+    --tainted_registers_;
+  }
+
   void clear_all() {
+    branches_.clear();
     if (any()) std::fill(lanes_.begin(), lanes_.end(), 0);
     tainted_registers_ = 0;
   }
 
  private:
-  std::size_t tainted_registers_ = 0;
+  std::size_t tainted_registers_ = 0;  ///< Plus the open branches.
+  std::vector<TaintedBranch> branches_;
   std::vector<LaneMask> lanes_;
   std::vector<std::unique_ptr<std::array<Taint, kWarpSize>>> values_;
 };

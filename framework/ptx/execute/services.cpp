@@ -1,5 +1,7 @@
 #include "framework/ptx/execute/services.hpp"
 
+#include "framework/ptx/execute/matrices.hpp"
+#include "framework/ptx/execute/memory/async_copies.hpp"
 #include "framework/ptx/execute/memory/stacks.hpp"
 #include "framework/ptx/execute/system_calls.hpp"
 #include "framework/ptx/execute/taint.hpp"
@@ -27,18 +29,20 @@ std::uint64_t read_cycles(const Context& context, Warp& warp) {
   return context.machine.cycles + cycles_of(warp);
 }
 
-void run_matrix(const Context& context, Warp& warp, const Instruction& instruction) {
-  std::vector<std::uint32_t> offsets;
-  offsets.reserve(instruction.destinations.size() + instruction.sources.size());
-  for (const Register& result : instruction.destinations) offsets.push_back(result.offset);
-  for (const Register& source : instruction.sources) offsets.push_back(source.offset);
-  context.program.matrices[instruction.target].run(warp.registers.data(), offsets);
+void load_folded_value(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  Fault fault = Context::fault(FaultKind::uninitialized, warp, instruction.site, first_lane(lanes));
+  fault.space = Space::local;
+  fault.folded = true;
+  const TaintTag tag = computed_from(context, warp, instruction.site, first_lane(lanes), tag_for(context, fault));
+  warp.registers.fill(instruction.destinations[0], lanes, warp.registers.get(instruction.sources[0], 0));
+  for_each_lane(lanes, [&](unsigned lane) { warp.taints.set(instruction.destinations[0], lane, {~0ULL, tag}); });
 }
 
 std::uint64_t serve_thread(const SystemCaller& caller) {
   std::uint32_t& top = caller.warp.stacks.tops[caller.lane];
   switch (caller.instruction.service) {
     case Service::stack_allocate: {
+      check_stack(caller.context, caller.warp, caller.instruction.site, caller.lane, caller.argument(0));
       const std::uint32_t alignment = std::bit_ceil(std::min<std::uint64_t>(caller.argument(1), 1 << 16));
       return address::local(address::kWholeStack, push_bytes(caller.context, caller.warp, caller.instruction.site,
                                                              caller.lane, caller.argument(0), alignment));
@@ -93,8 +97,18 @@ void run_service(Context& context, Warp& warp, const Instruction& instruction, L
       registers.fill(instruction.destinations[0], lanes, read_cycles(context, warp) / kCyclesPerNanosecond);
       break;
     case Service::matrix:
-      run_matrix(context, warp, instruction);
-      break;
+      return run_matrix(context, warp, instruction);
+    case Service::check_tile:
+      return check_tile(context, warp, instruction, lanes);
+    case Service::folded_value:
+      return load_folded_value(context, warp, instruction, lanes);
+    case Service::commit_copies:
+      return commit_copies(warp, lanes);
+    case Service::wait_for_copies:
+      return wait_for_copies(context, warp, lanes, registers.get(instruction.sources[0], first_lane(lanes)));
+    case Service::attach_copies:
+    case Service::attach_bulk_copy:
+      return attach_copies(context, warp, instruction, lanes);
     default:
       serve_threads(context, warp, instruction, lanes);
   }

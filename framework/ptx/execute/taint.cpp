@@ -82,6 +82,14 @@ std::uint64_t spread_bits(const Warp& warp, const Instruction& instruction, unsi
   switch (instruction.taint.spread) {
     case Spread::upwards:
       return all | -all;
+    case Spread::product: {
+      const auto is_zero = [&](std::size_t i) {
+        return !is_tainted(i) &&
+               (warp.registers.get(instruction.sources[i], lane) & low_bits(instruction.sources[i].bits)) == 0;
+      };
+      if (is_zero(0) || is_zero(1)) all = source_taint(warp, instruction, 2, lane).bits;
+      return all | -all;
+    }
     case Spread::by_half:
       return halves(all >> 16 != 0, (all & 0xffff) != 0);
     case Spread::into_halves:
@@ -106,6 +114,17 @@ Taint result_taint(Context& context, const Warp& warp, const Instruction& instru
   return {reached, only_moved || reached == 0 ? all.tag : computed(all.tag)};
 }
 
+/// Taints everything that either way of the branch could have computed for the code after it.
+void taint_results(const Context& context, Warp& warp, const TaintedBranch& branch) {
+  const std::vector<Instruction>& code = context.program.code;
+  for (Site site = branch.site + 1; site < code[branch.site].join; ++site) {
+    if (!code[site].result_escapes) continue;
+    for (const Register& result : code[site].destinations) {
+      for_each_lane(branch.lanes, [&](unsigned lane) { warp.taints.set(result, lane, {~0ULL, branch.tag}); });
+    }
+  }
+}
+
 TaintTag add_source(Context& context, TaintSource source) {
   if (context.taint_sources.size() == kMostSources) return kWritten;
   context.taint_sources.push_back(std::move(source));
@@ -119,8 +138,10 @@ TaintTag tag_for(Context& context, const Fault& fault) {
   if (!added) return entry->second;
   // Libraries compute with the unfilled ends of their own tiles, and discard the results.
   const Instruction& instruction = context.program.code[fault.site];
-  const bool excused = instruction.in_library && fault.space != Space::global;
-  return entry->second = add_source(context, {.fault = fault, .is_register = fault.width == 0, .silent = excused});
+  const bool excused =
+      instruction.in_library && fault.space != Space::global && fault.kind != FaultKind::copy_in_flight;
+  const bool is_register = fault.width == 0 && !fault.folded;
+  return entry->second = add_source(context, {.fault = fault, .is_register = is_register, .silent = excused});
 }
 
 TaintTag tag_for(Context& context, Fault fault, const std::shared_ptr<memory::UnwrittenRead>& read) {
@@ -168,7 +189,8 @@ void announce_use(Context& context, const Warp& warp, Site site, unsigned lane, 
   if (!source || source->silent) return;
   source->silent = true;
   if (source->record) source->record->reported = true;
-  source->fault.other_site = site;
+  if (source->fault.kind != FaultKind::copy_in_flight) source->fault.other_site = site;
+  source->fault.loads_callee = context.program.code[site].memory.loads_callee;
   context.announce(source->fault);
 }
 
@@ -189,6 +211,25 @@ void check_decision(Context& context, const Warp& warp, const Instruction& instr
     if (taint.bits != 0 && source && !source->is_register)
       announce_use(context, warp, instruction.site, lane, taint.tag);
   });
+}
+
+void check_guard(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  LaneMask undecided = 0;
+  for (std::size_t i = warp.taints.open_branches().size(); i-- > 0;) {
+    const TaintedBranch branch = warp.taints.open_branches()[i];
+    if (context.program.code[branch.site].join != instruction.site) {
+      undecided |= branch.lanes;
+    } else if (const LaneMask joined = branch.lanes & lanes) {
+      taint_results(context, warp, {branch.site, joined, branch.tag});
+      warp.taints.close_branch(i, joined);
+    }
+  }
+  const LaneMask tainted = warp.taints.lanes(instruction.guard) & lanes & ~undecided;
+  if (tainted == 0) return;
+  if (instruction.join == 0) return check_decision(context, warp, instruction, instruction.guard, tainted);
+  const TaintTag tag = warp.taints.get(instruction.guard, first_lane(tainted)).tag;
+  const TaintSource* source = source_of(context, tag);
+  if (source && !source->is_register) warp.taints.open_branch({instruction.site, tainted, TaintTag(tag | 1)});
 }
 
 void run_with_taints(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes) {

@@ -13,7 +13,7 @@
 /// later kernel, host code or the grader reports that read if it uses them.
 ///
 /// Other undefined values travel in the same way, but for them a store to global memory is a use too: a shuffle from an
-/// absent lane, and a library's load from beyond the end of a buffer.
+/// absent lane, a library's load from beyond the end of a buffer, and bytes that a cp.async has not delivered yet.
 ///
 /// Invariants:
 /// - A register's lane is tainted exactly when its Taint has bits set, and then its tag is not kWritten.
@@ -46,6 +46,13 @@ void check_written(Context& context, const Warp& warp, const Instruction& instru
 /// Likewise for a predicate that decides what runs.
 void check_decision(Context& context, const Warp& warp, const Instruction& instruction, const Register& predicate,
                     LaneMask lanes);
+
+/// Call it before each instruction while the warp has taints.
+///
+/// Whether `x > 0 ? a : b` becomes a branch or a select is the compiler's choice, and functions such as sinf branch
+/// inside. So a branch whose two ways only compute values is treated like a select: it is no use, but the values are
+/// tainted where the ways meet again. Any other tainted guard is a use.
+void check_guard(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes);
 
 /// Runs an arithmetic instruction, and gives its results their taints.
 void run_with_taints(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <unordered_set>
 #include <vector>
@@ -45,7 +46,8 @@ struct Frame {
   std::uint32_t routine = 0;
   std::uint32_t start = 0;  ///< In the thread's stack.
   std::uint32_t caller_top = 0;
-  std::vector<SavedRegister> saved;  ///< The routine's registers, when an outer call of it is using them.
+  std::uint64_t recursive_bytes = 0;  ///< Of a GPU's stack, for the recursive calls up to and including this one.
+  std::vector<SavedRegister> saved;   ///< The routine's registers, when an outer call of it is using them.
 };
 
 /// The local memory of a warp's threads: lane i's starts at i * stride.
@@ -62,6 +64,23 @@ struct Polling {
   std::uint32_t repeats = 0;  ///< Weighted, since the warp last stalled.
   bool only_waits = false;    ///< One of the repeats was in a loop that only another thread can end.
   bool repeating = false;     ///< The last read gave nothing new.
+};
+
+/// One lane's cp.async, whose bytes carry the `in_flight` tag until it is waited for. See async_copies.hpp.
+struct CopyInFlight {
+  Site site = 0;
+  std::uint32_t offset = 0;  ///< In the block's shared memory.
+  std::uint32_t group = 0;   ///< How many groups the thread had committed when it issued the copy.
+  std::uint32_t thread = 0;
+  std::uint32_t* unwritten = nullptr;  ///< As in Region.
+  TaintTag in_flight = kWritten;
+  std::array<TaintTag, 16> tags{};  ///< What the bytes will have once the copy has arrived.
+};
+
+/// A warp's cp.async groups, and the copies that it has neither waited for nor attached to an mbarrier.
+struct AsyncCopies {
+  std::array<std::uint32_t, kWarpSize> committed{}, completed{};
+  std::vector<CopyInFlight> pending;
 };
 
 struct Block;
@@ -82,6 +101,7 @@ struct Warp {
   Paths paths;
   Polling polling;
   Stacks stacks;
+  std::unique_ptr<AsyncCopies> copies;  ///< Null until the warp needs it.
 };
 
 struct Barrier {
@@ -108,6 +128,10 @@ struct Block {
 
   TaggedBytes shared;
   std::vector<std::uint32_t> unwritten;  ///< Bytes of each shared object.
+
+  std::map<std::uint32_t, std::vector<CopyInFlight>> attached_copies;  ///< By the offset of their mbarrier.
+  /// By an access's `work_number`: the threads that have run it since the last barrier.
+  std::map<std::uint16_t, std::array<LaneMask, kMostWarps>> work_done;
 
   std::uint32_t barriers_in_use = 0;
   std::array<Barrier, kBarriers> barriers;

@@ -24,6 +24,7 @@ void qualify(MemoryOperation& operation, const Mnemonic& mnemonic, Ordering usua
   operation.ordering = ordering.value_or(usual);
   operation.scope = scope_of(mnemonic);
   operation.parameter = mnemonic.has("param");
+  operation.local = operation.parameter || mnemonic.has("local");
   operation.caching =
       mnemonic.choose<Caching>({{"nc", Caching::read_only}, {"cg", Caching::bypass}, {"cv", Caching::bypass}})
           .value_or(Caching::normal);

@@ -36,6 +36,7 @@ constexpr std::uint32_t shared(std::uint32_t object, std::uint32_t offset) {
   return ((object + 1) << 20) + kMostSharedBytes + offset;
 }
 constexpr std::uint32_t shared_object(std::uint32_t address) { return (address >> 20) - 1; }
+constexpr std::uint32_t shared_offset(std::uint32_t address) { return (address & 0xfffff) - kMostSharedBytes; }
 
 // A local address has the object's number, where the object starts in the thread's stack, and the offset, biased.
 inline constexpr std::uint32_t kMostLocalBytes = 1 << 19;

@@ -109,24 +109,33 @@ void lower_bulk_copy(Emitter& emitter, const Mnemonic& mnemonic) {
   emitter.place_label(again);
   emitter.branch(done, emitter.compute("setp.ge.u64", {copied, bytes}));
   add_access(emitter, AccessKind::load, {emitter.compute("add.u64", {from, copied})}, from_shared, words, 4);
-  add_access(emitter, AccessKind::store, {emitter.compute("add.u64", {to, copied})}, to_shared, words, 4);
+  add_access(emitter, AccessKind::store, {emitter.compute("add.u64", {to, copied})}, to_shared, words, 4).copy =
+      to_shared ? CopyKind::bulk : CopyKind::none;
   emitter.compute("add.u64", {copied, emitter.wide(kStep)}, copied);
   emitter.branch(again);
   emitter.place_label(done);
   if (!to_shared) return;
-  update_barrier(emitter, mnemonic, emitter.address(emitter.operand(3)), after_bytes, {emitter.wide(0), bytes});
+  const Address barrier = emitter.address(emitter.operand(3));
+  emitter.add(Service::attach_bulk_copy, {}, {emitter.value_of(barrier)});
+  update_barrier(emitter, mnemonic, barrier, after_bytes, {emitter.wide(0), bytes});
 }
 
 }  // namespace
 
-/// The copy is made at once, so there is never anything to commit or to wait for.
+/// execute/memory/async_copies.hpp says when the bytes of a copy count as having arrived.
 void lower_async_copy(Emitter& emitter, const Mnemonic& mnemonic) {
   if (!mnemonic.has("async")) emitter.reject();
   if (mnemonic.has("bulk")) return lower_bulk_copy(emitter, mnemonic);
-  if (mnemonic.has("noinc")) {
-    return update_barrier(emitter, mnemonic, emitter.address(emitter.operand(0)), after_arrival,
-                          {emitter.wide(1), emitter.wide(0)});
+  if (mnemonic.has("mbarrier")) {
+    const Address barrier = emitter.address(emitter.operand(0));
+    emitter.add(Service::attach_copies, {}, {emitter.value_of(barrier)});
+    // Without .noinc, it raises the pending count and then arrives, which leaves the count as it was.
+    const Register arrivals = emitter.wide(mnemonic.has("noinc") ? 1 : 0);
+    return update_barrier(emitter, mnemonic, barrier, after_arrival, {arrivals, emitter.wide(0)});
   }
+  if (mnemonic.has("commit_group") || mnemonic.has("wait_all")) emitter.add(Service::commit_copies);
+  if (mnemonic.has("wait_group")) emitter.add(Service::wait_for_copies, {}, {emitter.source(0, kNarrowType)});
+  if (mnemonic.has("wait_all")) emitter.add(Service::wait_for_copies, {}, {emitter.narrow(0)});
   if (!mnemonic.has("global")) return;
   const std::uint64_t bytes = emitter.operand(2).literal.value;
   if (bytes != 4 && bytes != 8 && bytes != 16) emitter.reject();
@@ -138,7 +147,7 @@ void lower_async_copy(Emitter& emitter, const Mnemonic& mnemonic) {
   } else {
     add_access(emitter, AccessKind::load, from, false, words, 4);
   }
-  add_access(emitter, AccessKind::store, emitter.address(emitter.operand(0)), true, words, 4);
+  add_access(emitter, AccessKind::store, emitter.address(emitter.operand(0)), true, words, 4).copy = CopyKind::async;
 }
 
 void lower_memory_barrier(Emitter& emitter, const Mnemonic& mnemonic) {

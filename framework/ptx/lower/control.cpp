@@ -81,15 +81,17 @@ void lower_call(Emitter& emitter, const Mnemonic&) {
   const std::size_t callee = emitter.operand(0).kind == syntax::Operand::Kind::list ? 1 : 0;
   const std::string_view name = emitter.operand(callee).name;
   if (!emitter.names.find_register(name) && !emitter.lowering.symbols.function_address(name)) {
-    for (const SystemCall& call : kSystemCalls) {
-      if (call.name == name) return call_system(emitter, call, list_at(0), list_at(callee + 1));
+    for (const SystemCall& system : kSystemCalls) {
+      if (system.name == name) return call_system(emitter, system, list_at(0), list_at(callee + 1));
     }
     const bool launches = name.starts_with("cuda") || name.starts_with("__cudaCDP");
     throw_unsupported((launches ? "dynamic parallelism: " : "the external function ") + function_name(name));
   }
   auto& calls = emitter.lowering.program.calls;
   calls.push_back({call_slots(emitter, list_at(0)), call_slots(emitter, list_at(callee + 1))});
-  emitter.add(Op::call, {}, {emitter.source(callee, kWideType)}).target = calls.size() - 1;
+  Instruction& call = emitter.add(Op::call, {}, {emitter.source(callee, kWideType)});
+  call.target = calls.size() - 1;
+  call.calls_math = name.starts_with("__internal_");
 }
 
 void lower_barrier(Emitter& emitter, const Mnemonic& mnemonic) {

@@ -95,6 +95,23 @@ std::optional<Register> Emitter::read_clock(std::string_view name) {
   return name.ends_with("_hi") ? compute("shr.u64", {time, narrow(32)}) : time;
 }
 
+Register Emitter::literal_source(const syntax::Literal& literal, OperandType type) {
+  const std::uint64_t bits = literal.encode(type.bits, type.is_float);
+  const Register constant = lowering.fixed.constant(type.storage, bits);
+  const Symbols& symbols = lowering.symbols;
+  const bool is_nan = (type.bits == 32 && bits == 0x7fc00000) || (type.bits == 64 && bits == 0x7ff8000000000000);
+  if (!is_nan || !symbols.hints().nan_means_unwritten() || symbols.in_toolkit(statement_->location)) {
+    return constant;
+  }
+  // As an integer, the same bits may be a mask or a bound. Only a copy of them can be a float that was folded.
+  if (!type.is_float && !statement_->opcode.starts_with("mov.") && !statement_->opcode.starts_with("st.")) {
+    return constant;
+  }
+  const Register folded = names.temporary(type);
+  add(Service::folded_value, {folded}, {constant});
+  return folded;
+}
+
 Register Emitter::named_source(const syntax::Operand& operand, OperandType type) {
   if (const auto declared = names.find_register(operand.name)) {
     if (operand.literal.value != 0) reject();
@@ -115,9 +132,8 @@ Register Emitter::named_source(const syntax::Operand& operand, OperandType type)
 
 Register Emitter::source(const syntax::Operand& operand, OperandType type) {
   if (operand.kind != OperandKind::literal && operand.kind != OperandKind::name) reject();
-  Register value = operand.kind == OperandKind::literal
-                       ? lowering.fixed.constant(type.storage, operand.literal.encode(type.bits, type.is_float))
-                       : as_storage(named_source(operand, type), type.storage);
+  Register value = operand.kind == OperandKind::literal ? literal_source(operand.literal, type)
+                                                        : as_storage(named_source(operand, type), type.storage);
   if (operand.negated) value = compute("not.pred", {value});
   value.bits = type.bits;
   return value;

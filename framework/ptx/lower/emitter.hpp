@@ -67,6 +67,7 @@ class Emitter {
 
  private:
   Register as_storage(Register value, Storage storage);
+  Register literal_source(const syntax::Literal& literal, OperandType type);
   Register named_source(const syntax::Operand& operand, OperandType type);
   std::optional<Register> read_clock(std::string_view name);
   void emit_guarded(const std::function<void()>& lower);

@@ -37,6 +37,16 @@ void transfer_piece(Emitter& emitter, const MatrixPiece& piece, bool stores, Reg
   emitter.compute("or.b32", {fragment, emitter.compute("shl.b32", {part, position})}, fragment);
 }
 
+/// CUDA asks for an address that is a multiple of 32 bytes, and a stride that is a multiple of 16. PTX relaxes both for
+/// the small fragments of 8-bit types, which NVIDIA's own samples rely on.
+void check_tile(Emitter& emitter, const MatrixTransfer& transfer, Register start, Register stride_bytes) {
+  const unsigned fragment_bytes = transfer.registers * bytes_of(transfer.storage) / kWarpSize;
+  const unsigned row_bytes = transfer.default_stride * transfer.element_bits / 8;
+  emitter.add(
+      Service::check_tile, {},
+      {start, stride_bytes, emitter.narrow(std::min(fragment_bytes, 32U)), emitter.narrow(std::min(row_bytes, 16U))});
+}
+
 void lower_matrix_transfer(Emitter& emitter, const Mnemonic& mnemonic, const MatrixTransfer& transfer) {
   const auto items = emitter.items(transfer.stores ? 1 : 0);
   if (items.size() != transfer.registers) emitter.reject();
@@ -53,6 +63,7 @@ void lower_matrix_transfer(Emitter& emitter, const Mnemonic& mnemonic, const Mat
   const Register stride_bytes = emitter.compute("shr.u32", {stride_bits, emitter.narrow(3)});
 
   sync_warp(emitter);
+  if (transfer.is_wmma) check_tile(emitter, transfer, start, stride_bytes);
   for (const MatrixPiece& piece : transfer.pieces) {
     transfer_piece(emitter, piece, transfer.stores, fragment.at(piece.fragment_register),
                    piece_address(emitter, piece, start, stride_bytes), mnemonic.has("shared"));

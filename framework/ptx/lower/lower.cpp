@@ -5,6 +5,7 @@
 #include <map>
 
 #include "framework/ptx/lower/addresses.hpp"
+#include "framework/ptx/lower/analyses/analyses.hpp"
 #include "framework/ptx/lower/passes.hpp"
 #include "framework/ptx/lower/statements.hpp"
 
@@ -18,7 +19,13 @@ using Lower = void (*)(Emitter&, const Mnemonic&);
 void lower_hint(Emitter&, const Mnemonic&) {}
 void lower_return(Emitter& emitter, const Mnemonic&) { emitter.add(emitter.in_kernel ? Op::exit : Op::leave); }
 void lower_exit(Emitter& emitter, const Mnemonic&) { emitter.add(Op::exit); }
-void lower_trap(Emitter& emitter, const Mnemonic&) { emitter.fail({FaultKind::trap, {}}); }
+/// nvcc turns a wmma load or store of local memory into a trap, which is then all that is left of that call.
+void lower_trap(Emitter& emitter, const Mnemonic&) {
+  const std::uint32_t location = emitter.statement().location;
+  const bool alone = emitter.code.empty() || emitter.code.back().location != location;
+  const bool was_wmma = alone && emitter.lowering.symbols.file_of(location).ends_with("/crt/mma.hpp");
+  emitter.fail({was_wmma ? FaultKind::bad_tile : FaultKind::trap, {}});
+}
 void lower_sleep(Emitter& emitter, const Mnemonic&) {
   emitter.add(Service::sleep, {}, {emitter.source(0, kNarrowType)});
 }
@@ -167,19 +174,34 @@ class Linker {
     Program& program = lowering_.program;
     if (program.extern_shared_names.size() > 1) trace_extern_arrays(body);
     drop_fixed_copies(body, survey_registers(body, routine.frame));
-    const std::vector<RegisterUse> uses = survey_registers(body, routine.frame);
+    std::vector<RegisterUse> uses = survey_registers(body, routine.frame);
     classify_accesses(body, uses, is_kernel);
+    find_computing_branches(body, uses, program);
+    find_work_after_barriers(body, lowering_.symbols, program);
+    slice_addresses(body, uses, program);
+    if (!is_kernel) routine.gpu_frame_bytes = estimate_gpu_frame(body, routine);
     allocate_registers(body, uses, routine, program);
     routine.entry = program.code.size();
     for (Instruction& instruction : body.code) {
       if (instruction.op == Op::branch) instruction.target += routine.entry;
       instruction.site = program.code.size();
+      if (instruction.op == Op::barrier) instruction.first_copy = first_copy_of(instruction);
       program.has_fences |= releases(instruction);
       program.code.push_back(std::move(instruction));
     }
   }
 
+  Site first_copy_of(const Instruction& barrier) {
+    for (const auto& [location, site] : barriers_) {
+      if (lowering_.symbols.same_position(location, barrier.location)) return site;
+    }
+    constexpr std::size_t kMostCompared = 1024;
+    if (barrier.location != 0 && barriers_.size() < kMostCompared) barriers_.emplace(barrier.location, barrier.site);
+    return barrier.site;
+  }
+
   Lowering lowering_;
+  std::map<std::uint32_t, Site> barriers_;  ///< By location.
   std::uint32_t line_ = 0;
   std::size_t emitted_ = 0;
   std::map<std::string_view, std::uint32_t> called_at_;

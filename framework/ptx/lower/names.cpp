@@ -33,6 +33,7 @@ Names::Names(Lowering& lowering, const syntax::Function& function, Routine& rout
   routine.frame = function.is_kernel ? lowering.fixed.constant(Storage::wide, 0) : temporary(kWideType);
   lay_out_frame();
   split_depot();
+  routine.local_bytes = depot_.size;
 }
 
 std::vector<Parameter> Names::bind(std::uint32_t scope, const std::vector<syntax::Declaration>& declarations,

@@ -24,10 +24,6 @@ struct Body {
 /// instruction must not go on to a next.
 Body lay_out_blocks(std::vector<Instruction> code, std::uint32_t register_count);
 
-/// Gives each access the `extern __shared__` name that its address came from. On entry, only the instructions that
-/// mention a name have their `memory.extern_array`.
-void trace_extern_arrays(Body& body);
-
 /// What the whole function does with a register.
 struct RegisterUse {
   Register value;

@@ -108,11 +108,19 @@ enum class Service : std::uint8_t {
   stack_save,
   stack_restore,
   matrix,
+  check_tile,    ///< Sources: a wmma tile's address and its stride in bytes, then what each must be a multiple of.
+  folded_value,  ///< Copies a constant that stands for an unwritten value.
+  commit_copies,
+  wait_for_copies,   ///< Sources: how many of the newest groups may stay in flight.
+  attach_copies,     ///< Sources: the mbarrier whose waiters will wait for the thread's copies.
+  attach_bulk_copy,  ///< Likewise, for the bulk copy that the thread has just made.
   print,
   assert_failed,
   allocate,
   release,
 };
+
+enum class CopyKind : std::uint8_t { none, async, bulk };
 
 struct MemoryOperation {
   std::uint64_t displacement = 0;
@@ -136,6 +144,10 @@ struct MemoryOperation {
   Caching caching = Caching::normal;
   ValueUse value_use = ValueUse::data;
   std::uint8_t extern_array = 0;
+  CopyKind copy = CopyKind::none;  ///< Of the store of a cp.async or a cp.async.bulk.
+  bool local = false;              ///< The instruction names the local state space.
+  bool loads_callee = false;       ///< A load of the function pointer for a call.
+  std::uint16_t work_number = 0;   ///< One more than an index into Program::work_after_barriers, or 0.
   AtomicCombine in_global = nullptr, in_shared = nullptr;
 };
 
@@ -157,7 +169,13 @@ struct alignas(64) Instruction {
   bool selects = false;  ///< It is a selp.
   bool counted = false;  ///< One PTX instruction may become several, and counts as one.
   bool in_toolkit = false;
-  bool in_library = false;  ///< In CUB, Thrust or the like. An intrinsic such as atomicAdd is only in the toolkit.
+  bool in_library = false;      ///< In CUB, Thrust or the like. An intrinsic such as atomicAdd is only in the toolkit.
+  bool calls_math = false;      ///< A call of one of the maths library's own functions, which only compute.
+  bool result_escapes = false;  ///< Another basic block may read its result.
+  /// Of a branch whose two ways only compute values: where they meet again. Otherwise 0.
+  Site join = 0;
+  /// Of a barrier: the site of the first that the compiler made from the same call, as when it unrolls a loop.
+  Site first_copy = 0;
   Site site = 0;
   std::uint32_t line = 0;      ///< In Program::lines.
   std::uint32_t location = 0;  ///< In the module's locations.
@@ -176,7 +194,9 @@ struct Routine {
   Site entry = 0;
   Signature signature;
   std::uint32_t frame_bytes = 0, frame_alignment = 16;
-  Register frame;  ///< Holds address::frame of where the frame starts.
+  std::uint32_t local_bytes = 0;      ///< The part of the frame that holds local variables.
+  std::uint32_t gpu_frame_bytes = 0;  ///< The least that one recursive call takes of a GPU's stack.
+  Register frame;                     ///< Holds address::frame of where the frame starts.
   std::vector<Register> registers;
   std::vector<Register> unassigned;  ///< Those that some path reads before any writes them.
 };
@@ -212,6 +232,12 @@ struct ParameterInput {
   bool is_signed = false;
 };
 
+/// What an access's address was computed from.
+struct AddressSlice {
+  std::vector<Site> products;   ///< 32-bit multiplications and shifts. Their operands keep their registers.
+  std::vector<Register> bases;  ///< 64-bit fixed registers, one of which is probably the pointer.
+};
+
 /// A kernel and all that it can call, ready to run. Code is ordered so that lanes reconverge when the lowest site runs
 /// first: a block follows all that lead to it, and a loop's exits follow the whole loop.
 struct Program {
@@ -228,6 +254,11 @@ struct Program {
   std::vector<ParameterInput> parameters;
   std::uint32_t register_bytes = 0;
   std::uint32_t register_count = 1;
+
+  std::map<Site, AddressSlice> address_slices;
+  /// Stores and atomics that come after some barrier, and that a thread can reach without passing it.
+  std::vector<Site> work_after_barriers;
+  std::map<Site, std::vector<std::uint16_t>> work_skipping;  ///< By barrier: the `work_number` of each such access.
 
   bool has_fences = false;  ///< Some instruction is a fence, or an access that releases.
   /// The student's lines for an Instruction::location: the innermost first, then each call that it was inlined into.

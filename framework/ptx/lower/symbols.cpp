@@ -68,8 +68,8 @@ std::vector<Parameter> lay_out(const std::vector<Declaration>& declarations, std
   return slots;
 }
 
-Symbols::Symbols(syntax::Module module, const OwnFile& own_file, const AllocateVariable& allocate)
-    : module_(std::move(module)) {
+Symbols::Symbols(syntax::Module module, const OwnFile& own_file, const AllocateVariable& allocate, SourceHints hints)
+    : module_(std::move(module)), hints_(std::move(hints)) {
   variables_[kReservedShared.name] = &kReservedShared;
   for (const Declaration& variable : module_.variables) {
     if (!variable.external || variable.space == StateSpace::shared) variables_[variable.name] = &variable;
@@ -178,14 +178,26 @@ std::vector<SourceLine> Symbols::own_lines(std::uint32_t location) const {
   return lines;
 }
 
+bool Symbols::same_position(std::uint32_t a, std::uint32_t b) const {
+  for (; a != 0 && b != 0; a = module_.locations[a].inlined_at, b = module_.locations[b].inlined_at) {
+    const syntax::Location &x = module_.locations[a], &y = module_.locations[b];
+    if (x.file != y.file || x.line != y.line || x.column != y.column || x.line == 0) return false;
+  }
+  return a == b;
+}
+
+std::string_view Symbols::file_of(std::uint32_t location) const {
+  const auto file = module_.files.find(module_.locations[location].file);
+  return file == module_.files.end() ? std::string_view() : file->second;
+}
+
 bool Symbols::in_toolkit(std::uint32_t location) const {
   return location != 0 && !own_files_.contains(module_.locations[location].file);
 }
 
 bool Symbols::in_library(std::uint32_t location) const {
   for (; in_toolkit(location); location = module_.locations[location].inlined_at) {
-    const auto file = module_.files.find(module_.locations[location].file);
-    if (file == module_.files.end() || !holds_intrinsics(file->second)) return true;
+    if (!holds_intrinsics(file_of(location))) return true;
   }
   return false;
 }

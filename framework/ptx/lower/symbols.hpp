@@ -32,10 +32,11 @@ struct Reachable {
 /// A parsed module whose variables have their memory: what its names mean.
 class Symbols {
  public:
-  Symbols(syntax::Module module, const OwnFile& own_file, const AllocateVariable& allocate);
+  Symbols(syntax::Module module, const OwnFile& own_file, const AllocateVariable& allocate, SourceHints hints);
   Symbols(const Symbols&) = delete;
 
   const syntax::Module& module() const { return module_; }
+  const SourceHints& hints() const { return hints_; }
   const syntax::Declaration* find_variable(std::string_view name) const;
   /// Null when there was no memory for it.
   memory::Allocation* allocation_of(const syntax::Declaration& variable) const;
@@ -45,6 +46,10 @@ class Symbols {
   SourceLine own_line(std::uint32_t location) const;
   /// All such frames, the innermost first.
   std::vector<SourceLine> own_lines(std::uint32_t location) const;
+  /// Whether two locations are the same position in the source, inlined through the same calls.
+  bool same_position(std::uint32_t a, std::uint32_t b) const;
+  /// The file of the innermost frame, as the PTX names it. Empty if there is none.
+  std::string_view file_of(std::uint32_t location) const;
   bool in_toolkit(std::uint32_t location) const;
   /// Whether a library, such as CUB, lies between the location and the student's code. The wrapper of an intrinsic,
   /// such as atomicAdd, is no library: it does exactly what the student wrote.
@@ -64,6 +69,7 @@ class Symbols {
   void find_own_locations(const OwnFile& own_file);
 
   syntax::Module module_;
+  SourceHints hints_;
   std::map<std::string_view, const syntax::Declaration*> variables_;
   std::map<std::string_view, std::uint32_t> functions_;
   std::map<const syntax::Declaration*, memory::Allocation*> allocations_;

@@ -29,6 +29,7 @@ struct MatrixTransfer {
   Storage storage = Storage::narrow;
   unsigned element_bits = 0;    ///< The stride in bytes is the stride operand times this, over 8.
   unsigned default_stride = 0;  ///< In elements, where the operand is left out.
+  bool is_wmma = false;         ///< All lanes give the same address, and there is a stride.
   std::vector<MatrixPiece> pieces;
 };
 
@@ -38,6 +39,8 @@ struct MatrixOperation {
   std::vector<OperandType> sources;
   /// Takes the byte offset of every register in PTX's order, with the braces dropped. Writes all 32 lanes.
   std::function<void(std::byte* registers, std::span<const std::uint32_t> operands)> run;
+  /// Finds the results' unwritten bits. `taints` is laid out like the registers, and holds the sources' unwritten bits.
+  std::function<void(std::byte* taints, const std::byte* registers, std::span<const std::uint32_t> operands)> spread;
 };
 
 /// Both take the whole opcode and ignore its state space. Nothing for another instruction, or an unsupported form.

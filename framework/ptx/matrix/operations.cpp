@@ -131,7 +131,7 @@ class Product {
   }
 
   MatrixOperation operation() const {
-    MatrixOperation operation{.run = *this};
+    MatrixOperation operation{.run = *this, .spread = std::bind_front(&Product::spread, *this)};
     d_.describe(operation.destinations);
     for (const Operand* source : {&a_, &b_, &c_}) source->describe(operation.sources);
     return operation;
@@ -150,6 +150,26 @@ class Product {
                  a_.type().bits == 8 ? &Product::fp8_sum : &Product::float_sum);
     }
     d_.write(file, operands, sums);
+  }
+
+  /// An element of D is unwritten if any term of its sum is. An integer zero times anything is written; a float zero is
+  /// not, because the unwritten factor may be NaN.
+  void spread(std::byte* taints, const std::byte* file, Registers operands) const {
+    const Registers of_a = operands.subspan(d_.registers()), of_b = of_a.subspan(a_.registers());
+    const auto a = a_.read(file, of_a), b = b_.read(file, of_b);
+    const auto a_taints = a_.read(taints, of_a), b_taints = b_.read(taints, of_b);
+    const bool zero_absorbs = !d_.type().is_float() && !counts_differences_;
+    auto sums = c_.read(taints, operands.last(c_.registers()));
+    for (unsigned cell = 0; cell < sums.size(); ++cell) {
+      bool unwritten = sums[cell] != 0;
+      for (unsigned k = 0; k < shape_.k && !unwritten; ++k) {
+        const unsigned i = cell / shape_.n * shape_.k + k, j = cell % shape_.n * shape_.k + k;
+        const bool absorbed = zero_absorbs && ((a[i] | a_taints[i]) == 0 || (b[j] | b_taints[j]) == 0);
+        unwritten = (a_taints[i] | b_taints[j]) != 0 && !absorbed;
+      }
+      sums[cell] = unwritten ? low_bits(d_.type().bits) : 0;
+    }
+    d_.write(taints, operands, sums);
   }
 
  private:
@@ -251,7 +271,12 @@ void transpose_tile(std::byte* file, Registers operands) {
 
 std::optional<MatrixOperation> find_matrix_operation(std::string_view opcode) {
   if (opcode == "movmatrix.sync.aligned.m8n8.trans.b16") {
-    return MatrixOperation{{OperandType{}}, {OperandType{}}, tensor::transpose_tile};
+    return MatrixOperation{{OperandType{}},
+                           {OperandType{}},
+                           tensor::transpose_tile,
+                           [](std::byte* taints, const std::byte*, tensor::Registers operands) {
+                             tensor::transpose_tile(taints, operands);
+                           }};
   }
   return opcode.starts_with("mma.") || opcode.starts_with("wmma.mma.") ? tensor::product_operation(opcode)
                                                                        : std::nullopt;

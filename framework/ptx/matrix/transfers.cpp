@@ -56,6 +56,7 @@ std::optional<MatrixTransfer> wmma_transfer(std::string_view opcode) {
                         .storage = fragment.register_type().storage,
                         .element_bits = bits,
                         .default_stride = by_rows ? fragment.columns() : fragment.rows(),
+                        .is_wmma = true,
                         .pieces = std::move(pieces)};
 }
 

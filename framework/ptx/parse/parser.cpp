@@ -224,7 +224,7 @@ class Parser {
   }
 
   std::uint32_t add_location(const Position& position, std::uint32_t inlined_at) {
-    module_.locations.push_back({position[0], position[1], inlined_at});
+    module_.locations.push_back({position[0], position[1], position[2], inlined_at});
     return latest_at_[position] = module_.locations.size() - 1;
   }
 

@@ -67,7 +67,7 @@ struct Operand {
 
 /// A `.loc`. Index 0 of a module's locations means no location.
 struct Location {
-  std::uint32_t file = 0, line = 0;
+  std::uint32_t file = 0, line = 0, column = 0;
   std::uint32_t inlined_at = 0;  ///< Always an earlier location.
 };
 

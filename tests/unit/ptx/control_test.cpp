@@ -58,10 +58,12 @@ TEST_CASE("recursion through a pointer keeps each call's registers and local mem
         shape: .callprototype (.param .b32 _) _ (.param .b32 _);
         call (b), %rd1, (a), shape; ld.param.b32 %r0, [b]; })";
   TestDevice device("mov.u32 %r1, %t;" + call, sum_to);
+  device.machine.stack_bytes = 4096;
   device.run_cleanly(40);
   for (std::uint32_t thread = 0; thread < 40; ++thread) CHECK(device.word(thread) == thread * (thread + 1));
 
   TestDevice endless("mov.u32 %r1, -1;" + call, sum_to);
+  endless.machine.stack_bytes = 512 << 10;
   CHECK(endless.run(1) == Progress::abandoned);
   CHECK(endless.faults.at(0).kind == FaultKind::limit);
 }

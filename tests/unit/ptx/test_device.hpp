@@ -14,12 +14,15 @@ namespace cudalab::ptx {
 /// Runs a kernel's body on one buffer, and keeps what an observer is told.
 ///
 /// The body finds the buffer's address in %base, its thread's word of it in %own, and %tid.x in %t. It may use %r<20>,
-/// %rd<20>, %p<20> and %f<20>, and %r0 is stored in the thread's word at its end. File 1 is the student's own.
+/// %rd<20>, %p<20> and %f<20>, and %r0 is stored in the thread's word at its end. File 1 is the student's own,
+/// and `source` is its text.
 class TestDevice : public Observer {
  public:
   static constexpr std::size_t kWords = 1024;
 
-  explicit TestDevice(const std::string& body, const std::string& declarations = {}) {
+  explicit TestDevice(const std::string& body, const std::string& declarations = {}, const std::string& source = {}) {
+    SourceHints hints;
+    hints.add_file("own.cu", source);
     buffer->mark_written({0, 4 * kWords});
     module_ = std::make_unique<Module>(
         ".version 8.0\n.target sm_80\n.address_size 64\n.file 1 \"own.cu\"\n.file 2 \"toolkit.h\"\n" + declarations +
@@ -30,7 +33,7 @@ class TestDevice : public Observer {
             )" +
             body + "\n st.global.u32 [%own], %r0; }",
         [](std::string_view path) { return path == "own.cu" ? std::optional<std::string>(path) : std::nullopt; },
-        [this](Buffer variable) { return memory.allocate(std::move(variable)); });
+        [this](Buffer variable) { return memory.allocate(std::move(variable)); }, hints);
     launch.kernel = module_->find_kernel("k");
     launch.parameters.resize(8);
     std::memcpy(launch.parameters.data(), &buffer->buffer.address, 8);

@@ -13,6 +13,8 @@ const std::string kLoadUnwritten = R"(
     .loc 1 5 0
 )";
 
+std::string branch_on(const std::string& value) { return "setp.eq.u32 %p9, " + value + ", 99; @%p9 exit;"; }
+
 /// The line that is blamed, or 0 for none.
 int blamed_line(const std::string& use) {
   TestDevice device(kLoadUnwritten + use);
@@ -58,6 +60,52 @@ TEST_CASE("padding moves to global memory silently and stays unwritten, but a lo
 TEST_CASE("a register that was never assigned is unwritten, but the optimiser may move it and branch on it") {
   CHECK(blamed_line("add.f32 %f1, %f1, 0f3F800000; st.global.f32 [%base+400], %f1;") == 5);
   CHECK(blamed_line("mov.b32 %r5, %r9; setp.lt.u32 %p1, %t, 32; selp.b32 %r0, 1, %r5, %p1; @%p9 bra L; L:") == 0);
+}
+
+TEST_CASE("an unwritten byte stays unwritten through every instruction, in memory too") {
+  for (const std::string change :
+       {"not.b32 %r4, %r3;", "xor.b32 %r4, %r3, 255;", "sub.u32 %r4, 255, %r3;", "shr.u32 %r4, %r3, 1;",
+        "shl.b32 %r4, %r3, 3;", "bfe.u32 %r4, %r3, 2, 3;", "brev.b32 %r5, %r3; shr.u32 %r4, %r5, 24;",
+        "min.u32 %r4, %r3, 9;", "mul.lo.u32 %r4, %r3, 3;", "popc.b32 %r4, %r3;", "lop3.b32 %r4, %r3, 1, 2, 0x96;",
+        "shfl.sync.idx.b32 %r4, %t, %r3, 31, -1;",
+        "atom.shared.cas.b32 %r5, [words], %r3, 1; ld.shared.u8 %r4, [words];"}) {
+    CAPTURE(change);
+    CHECK(blamed_line("st.shared.u32 [words], 7; ld.shared.u8 %r3, [words+8]; .loc 1 6 0\n" + change +
+                      "st.shared.u8 [words+8], %r4; ld.shared.u8 %r6, [words+8];" + branch_on("%r6")) == 5);
+  }
+  CHECK(blamed_line(".local .b8 v; and.b32 %r3, %r2, 15; st.local.u8 [v], %r3; ld.local.u8 %r4, [v];" +
+                    branch_on("%r4")) == 4);
+}
+
+TEST_CASE("what cannot depend on unwritten bits is written") {
+  const std::string low_half = "and.b32 %r5, %r4, 0xffff;" + branch_on("%r5");
+  CHECK(blamed_line("shl.b32 %r3, %r2, 16; add.f16x2 %r4, %r3, %r3;" + low_half) == 0);
+  CHECK(blamed_line("cvt.rn.f16x2.f32 %r4, %r2, %t;" + low_half) == 0);
+  CHECK(blamed_line("cvt.rn.f16x2.f32 %r4, %t, %r2;" + low_half) == 4);
+  CHECK(blamed_line("mad.lo.u32 %r4, %r2, %r0, 5;" + low_half) == 0);
+  // A bit field is cleared, and then tested.
+  CHECK(blamed_line("and.b32 %r3, %r2, -2; st.shared.u32 [words+4], %r3; ld.shared.u8 %r4, [words+4];"
+                    "and.b32 %r5, %r4, 1;" +
+                    branch_on("%r5")) == 0);
+}
+
+TEST_CASE("a branch whose ways only compute is no use, but what they compute is unwritten") {
+  const std::string choose = "mov.u32 %r3, 1; setp.eq.u32 %p1, %r2, 0; @%p1 bra JOIN; add.u32 %r3, %t, 1; JOIN:";
+  CHECK(blamed_line(choose + branch_on("%t")) == 0);
+  CHECK(blamed_line(choose + branch_on("%r3")) == 4);
+  CHECK(blamed_line("setp.eq.u32 %p1, %r2, 0; @%p1 bra JOIN; st.global.u32 [%base+400], 1; JOIN:") == 4);
+}
+
+TEST_CASE("a constant NaN is an unwritten value, unless the source could have asked for one") {
+  const std::string body = ".loc 1 3 0\n add.f32 %r3, %t, 0f7FC00000; .loc 1 4 0\n" + branch_on("%r3");
+  TestDevice device(body, "", "float acc[4]; acc[k] += x / 0.5f; __nanosleep(determinant);");
+  device.run();
+  CHECK(device.line_of_only(FaultKind::uninitialized) == 3);
+  for (const char* source :
+       {"", "x + NAN", "nanf(\"\")", "quiet_NaN()", "0.0f / 0.0f", "0 / 0.", "-INFINITY", "0x7FC00000"}) {
+    CAPTURE(source);
+    TestDevice(body, "", source).run_cleanly();
+  }
 }
 
 TEST_CASE("each block starts with unwritten shared memory") {

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "framework/detectors/kernel/messages/fault_wording.hpp"
 
 namespace cudalab::detectors {
@@ -22,6 +24,53 @@ Finding explain_barrier_divergence(const ptx::Fault& fault, const DiagnosticCont
   finding.notes.emplace_back(
       "`__syncthreads()` inside an `if` or a loop is only allowed when the condition is the same for all threads of "
       "the block");
+  return finding;
+}
+
+Finding explain_skipped_barrier(const ptx::Fault& fault, const DiagnosticContext& context) {
+  Finding finding = fault_finding(
+      fault, context,
+      {.kind = FindingKind::barrier_divergence,
+       .problem = "some threads skip a barrier that other threads of their block wait at, and then go on working",
+       .action = "waits at this barrier",
+       .help =
+           "let every thread of the block reach the barrier. Move it out of the `if`, and keep the condition on the "
+           "work before and after it. If it is in a loop, give the loop the same number of iterations in every "
+           "thread"});
+  context.locate(finding, fault.other_site,
+                 context.thread_name(fault.block, fault.other_thread) + " skips the barrier, and writes memory here");
+  finding.notes.emplace_back(
+      "a thread may return before a barrier, but a thread that runs the code after the barrier must also wait at it");
+  return finding;
+}
+
+Finding explain_outside_own_mask(const ptx::Fault& fault, const DiagnosticContext& context) {
+  return fault_finding(
+      fault, context,
+      {.kind = FindingKind::undefined_shuffle,
+       .problem =
+           "a lane calls a `_sync` function with a mask that does not include that lane, so the result is undefined",
+       .action =
+           fmt::format("is lane {}, and calls it with the mask {:#010x}", fault.thread % ptx::kWarpSize, fault.mask),
+       .help =
+           "the mask has one bit for each lane, and every lane that makes the call must be in it. For a whole warp, "
+           "use `0xffffffff` (eight `f`s). If only the lanes in the mask should take part, put the call inside an "
+           "`if`"});
+}
+
+Finding explain_stack_overflow(const ptx::Fault& fault, const DiagnosticContext& context) {
+  const bool recursive = fault.amount != 0;
+  Finding finding = fault_finding(
+      fault, context,
+      {.kind = FindingKind::out_of_bounds,
+       .problem = fmt::format("{} more than the {} bytes of a thread's stack",
+                              recursive ? "recursive calls need" : "`alloca` asks for", fault.bound),
+       .action = recursive ? fmt::format("makes a call here that is {} calls deep", fault.amount) : "calls it here",
+       .help =
+           fmt::format("{}ask for a larger stack before the launch, as in `cudaDeviceSetLimit(cudaLimitStackSize, {})`",
+                       recursive ? "check that the recursion ends. If it does, write it as a loop, or " : "",
+                       std::min<std::uint64_t>(32 * fault.bound, 512 << 10))});
+  finding.notes.emplace_back("on a GPU, the kernel stops with `cudaErrorIllegalAddress`");
   return finding;
 }
 

@@ -28,10 +28,12 @@ using FaultWording = Finding(const ptx::Fault& fault, const DiagnosticContext& c
 
 // In memory_faults.cpp.
 FaultWording explain_out_of_bounds, explain_use_after_free, explain_double_free, explain_foreign_free,
-    explain_invalid_pointer, explain_bad_call, explain_misaligned, explain_uninitialized;
+    explain_invalid_pointer, explain_bad_call, explain_misaligned, explain_uninitialized, explain_copy_in_flight;
+// In tile_faults.cpp.
+FaultWording explain_bad_tile;
 // In execution_faults.cpp.
-FaultWording explain_barrier_divergence, explain_assertion, explain_trap, explain_deadlock, explain_budget_spent,
-    explain_limit, explain_unsupported;
+FaultWording explain_barrier_divergence, explain_skipped_barrier, explain_outside_own_mask, explain_stack_overflow,
+    explain_assertion, explain_trap, explain_deadlock, explain_budget_spent, explain_limit, explain_unsupported;
 // In shuffle_faults.cpp.
 FaultWording explain_absent_lane;
 

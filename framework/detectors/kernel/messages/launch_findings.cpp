@@ -61,13 +61,26 @@ bool same_target(const Fault& a, const Fault& b) {
 /// If so, a bad access at this site is only a consequence of the unwritten value.
 bool address_was_unwritten(const Evidence& evidence, ptx::Site site) {
   return std::any_of(evidence.faults.begin(), evidence.faults.end(), [&](const Fault& fault) {
-    return fault.kind == FaultKind::uninitialized && fault.other_site == site;
+    return fault.kind == FaultKind::uninitialized && !fault.stored_as && fault.other_site == site;
   });
 }
 
 bool has_diverged(const Evidence& evidence) {
   return std::any_of(evidence.faults.begin(), evidence.faults.end(),
                      [](const Fault& fault) { return fault.kind == FaultKind::barrier_divergence; });
+}
+
+bool has_fault_on_line(const Evidence& evidence, const DiagnosticContext& context, FaultKind kind, ptx::Site site) {
+  return std::any_of(evidence.faults.begin(), evidence.faults.end(),
+                     [&](const Fault& fault) { return fault.kind == kind && on_one_line(context, fault.site, site); });
+}
+
+/// A read of bytes that are still being copied also races with the copy, but its own finding says more.
+bool repeats_copy_in_flight(const Evidence& evidence, const DiagnosticContext& context, const Race& race) {
+  return std::any_of(evidence.faults.begin(), evidence.faults.end(), [&](const Fault& fault) {
+    return fault.kind == FaultKind::copy_in_flight && takes_part(context, race, fault.site) &&
+           takes_part(context, race, fault.other_site);
+  });
 }
 
 /// Whether another finding explains why the bytes are unwritten: the write races with the read, or was out of bounds.
@@ -80,7 +93,9 @@ bool write_is_accounted_for(const Fault& read, const Evidence& evidence, std::sp
   const auto late = [&](const Race& race) {
     return takes_part(context, race, read.site) && is_shared(race.address) == (read.space == ptx::Space::shared);
   };
-  return has_diverged(evidence) || std::any_of(evidence.faults.begin(), evidence.faults.end(), missed_its_target) ||
+  return has_diverged(evidence) || has_fault_on_line(evidence, context, FaultKind::copy_in_flight, read.site) ||
+         has_fault_on_line(evidence, context, FaultKind::bad_tile, read.site) ||
+         std::any_of(evidence.faults.begin(), evidence.faults.end(), missed_its_target) ||
          std::any_of(races.begin(), races.end(), late);
 }
 
@@ -88,8 +103,13 @@ std::vector<Fault> root_faults(const Evidence& evidence, std::span<const Race> r
                                const DiagnosticContext& context) {
   std::vector<Fault> faults = evidence.faults;
   std::erase_if(faults, [&](const Fault& fault) {
+    if (fault.stored_as) return true;
     if (fault.kind == FaultKind::uninitialized) return write_is_accounted_for(fault, evidence, races, context);
-    if (fault.kind == FaultKind::absent_lane) return !context.line_of(fault.site).known();
+    if (fault.kind == FaultKind::absent_lane || fault.kind == FaultKind::outside_own_mask) {
+      return !context.line_of(fault.site).known();
+    }
+    if (fault.kind == FaultKind::misaligned && has_fault_on_line(evidence, context, FaultKind::bad_tile, fault.site))
+      return true;
     if (fault.kind == FaultKind::deadlock) return has_diverged(evidence);
     const bool stray = fault.kind == FaultKind::out_of_bounds || fault.kind == FaultKind::invalid_pointer ||
                        fault.kind == FaultKind::foreign_free || fault.kind == FaultKind::bad_call ||
@@ -99,14 +119,31 @@ std::vector<Fault> root_faults(const Evidence& evidence, std::span<const Race> r
   return faults;
 }
 
+/// Unwritten values that were only stored are no finding yet. This words the finding that a later use will report.
+void prepare_later_findings(const Evidence& evidence, std::span<const Race> races, const DiagnosticContext& context) {
+  for (const Fault& fault : evidence.faults) {
+    if (!fault.stored_as) continue;
+    fault.stored_as->finding = context.with_launch_line(explain_faults({&fault, 1}, context));
+    fault.stored_as->reported |= write_is_accounted_for(fault, evidence, races, context);
+  }
+}
+
+bool are_one_mistake(const DiagnosticContext& context, const Fault& a, const Fault& b) {
+  if (a.kind != b.kind) return false;
+  if (a.kind == FaultKind::bad_tile) return a.tile_problem == b.tile_problem && a.amount == b.amount;
+  if (a.kind == FaultKind::outside_own_mask) return a.mask == b.mask;
+  return same_target(a, b) || on_one_line(context, a.site, b.site);
+}
+
 }  // namespace
 
 std::vector<Finding> launch_findings(const Evidence& evidence, const DiagnosticContext& context,
                                      std::optional<ptx::Site> spinning_at) {
-  const std::vector<Race> races = has_diverged(evidence) ? std::vector<Race>() : students_races(evidence, context);
-  const auto fault_groups = grouped(root_faults(evidence, races, context), [&](const Fault& a, const Fault& b) {
-    return a.kind == b.kind && (same_target(a, b) || on_one_line(context, a.site, b.site));
-  });
+  std::vector<Race> races = has_diverged(evidence) ? std::vector<Race>() : students_races(evidence, context);
+  std::erase_if(races, [&](const Race& race) { return repeats_copy_in_flight(evidence, context, race); });
+  prepare_later_findings(evidence, races, context);
+  const auto fault_groups = grouped(root_faults(evidence, races, context),
+                                    [&](const Fault& a, const Fault& b) { return are_one_mistake(context, a, b); });
   const auto race_groups = grouped(races, [&](const Race& a, const Race& b) {
     return is_shared(a.address) == is_shared(b.address) &&
            (takes_part(context, a, b.earlier.record.site) || takes_part(context, a, b.later.record.site));

@@ -72,8 +72,70 @@ std::string uninitialized_help(const ptx::Fault& fault) {
     return "shared memory does not start at 0. Write every element that is read later, also in the threads that are "
            "past the end of the data";
   }
+  if (fault.allocation != nullptr && fault.allocation->buffer.kind == MemoryKind::heap) {
+    return "`malloc` and `new` do not set memory to 0. Write every element before you read it";
+  }
   return "`cudaMalloc` does not set memory to 0. Before the launch, fill everything that the kernel reads with "
          "`cudaMemcpy` or `cudaMemset`. Their sizes are in bytes, not in elements";
+}
+
+constexpr std::string_view kVirtualCallHelp =
+    "create an object that has virtual functions in a kernel, not in host code. For example, launch one thread that "
+    "runs `new (pointer) Derived(...)` on memory from `cudaMalloc`, with `#include <new>`";
+
+Finding explain_index_overflow(const ptx::Fault& fault, const ptx::IndexOverflow& overflow,
+                               const DiagnosticContext& context) {
+  Finding finding = fault_finding(
+      fault, context,
+      {.kind = FindingKind::out_of_bounds,
+       .problem =
+           fmt::format("an index is too large for an `int` and becomes negative, so a thread {} before the start of {}",
+                       verb_for(fault.access), has_target(fault) ? describe_target(fault) : "its buffer"),
+       .action = describe_access(fault),
+       .help = "do the multiplication in 64 bits, by casting one operand before you multiply: `(long long)a * b`. If "
+               "the final index can be that large too, store it in a `long long`"});
+  context.locate(finding, overflow.site, "the multiplication here overflows");
+  finding.notes.push_back(fmt::format("the result should be {}, but the largest `int` is 2147483647, so it becomes {}",
+                                      overflow.exact, overflow.wrapped));
+  return finding;
+}
+
+Finding explain_virtual_call(const ptx::Fault& fault, const DiagnosticContext& context) {
+  Finding finding =
+      fault_finding(fault, context,
+                    {.kind = FindingKind::invalid_pointer,
+                     .problem = "a thread looks for the function to call in memory that the device cannot use",
+                     .action = "calls a virtual function, or a function from a table",
+                     .help = std::string(kVirtualCallHelp)});
+  finding.notes.emplace_back(
+      "an object with virtual functions holds a hidden pointer to a table of them. If host code creates the object, "
+      "that "
+      "table is in host memory, and copying the object to the device does not change the pointer");
+  return finding;
+}
+
+/// The first read of the unwritten bytes, in this launch or an earlier one.
+Finding explain_first_read(const ptx::Fault& fault, const DiagnosticContext& context) {
+  if (fault.earlier_read && fault.earlier_read->finding) return *fault.earlier_read->finding;
+  if (fault.width != 0) {
+    return fault_finding(
+        fault, context,
+        {.kind = FindingKind::uninitialized_read,
+         .problem = fmt::format("a thread uses a value from {} that nothing has written", describe_target(fault)),
+         .action = describe_access(fault),
+         .help = fault.loads_callee ? std::string(kVirtualCallHelp) : uninitialized_help(fault)});
+  }
+  Finding finding = fault_finding(fault, context,
+                                  {.kind = FindingKind::uninitialized_read,
+                                   .problem = "a thread uses a variable that was never given a value",
+                                   .action = "uses it here",
+                                   .help = uninitialized_help(fault)});
+  if (fault.folded) {
+    finding.notes.emplace_back(
+        "the compiler has replaced the value with NaN. It does that when a local variable, or an element of a local "
+        "array, is read before it is given a value");
+  }
+  return finding;
 }
 
 Finding with_line_of_free(Finding finding, const ptx::Fault& fault) {
@@ -86,6 +148,7 @@ Finding with_line_of_free(Finding finding, const ptx::Fault& fault) {
 }  // namespace
 
 Finding explain_out_of_bounds(const ptx::Fault& fault, const DiagnosticContext& context) {
+  if (fault.overflow) return explain_index_overflow(fault, *fault.overflow, context);
   const std::string_view side = fault.offset < 0 ? "before the start of" : "past the end of";
   return fault_finding(fault, context,
                        {.kind = FindingKind::out_of_bounds,
@@ -145,6 +208,7 @@ Finding explain_invalid_pointer(const ptx::Fault& fault, const DiagnosticContext
          .help = "check that you allocate the memory before the launch, and that the allocation "
                  "succeeds. `malloc` in a kernel returns a null pointer when the device heap is full"});
   }
+  if (fault.loads_callee) return explain_virtual_call(fault, context);
   Finding finding =
       fault_finding(fault, context,
                     {.kind = FindingKind::invalid_pointer,
@@ -171,20 +235,31 @@ Finding explain_misaligned(const ptx::Fault& fault, const DiagnosticContext& con
 }
 
 Finding explain_uninitialized(const ptx::Fault& fault, const DiagnosticContext& context) {
-  if (fault.width == 0) {
-    return fault_finding(fault, context,
-                         {.kind = FindingKind::uninitialized_read,
-                          .problem = "a thread uses a variable that was never given a value",
-                          .action = "uses it here",
-                          .help = uninitialized_help(fault)});
-  }
+  Finding finding = explain_first_read(fault, context);
+  if (fault.earlier_read)
+    context.locate(finding, fault.site, fmt::format("`{}` reads the result here", context.kernel));
+  context.locate(finding, fault.other_site,
+                 fault.stored_as ? "the value, or one computed from it, is stored in global memory here"
+                                 : "the value, or one computed from it, is used here");
+  return finding;
+}
+
+Finding explain_copy_in_flight(const ptx::Fault& fault, const DiagnosticContext& context) {
   Finding finding = fault_finding(
       fault, context,
-      {.kind = FindingKind::uninitialized_read,
-       .problem = fmt::format("a thread uses a value from {} that nothing has written", describe_target(fault)),
+      {.kind = FindingKind::shared_race,
+       .problem =
+           fmt::format("a thread reads {} before an asynchronous copy into it has finished", describe_target(fault)),
        .action = describe_access(fault),
-       .help = uninitialized_help(fault)});
-  context.locate(finding, fault.other_site, "the value, or one computed from it, is used here");
+       .help =
+           fault.reader_waited
+               ? "a wait only covers the calling thread's own copies. Call `__syncthreads()` after the wait, before "
+                 "you read what another thread copied"
+               : "wait for this copy before the read. With the pipeline functions, call `__pipeline_commit()`, then "
+                 "`__pipeline_wait_prior(0)`, then `__syncthreads()`; a larger argument leaves that many of the newest "
+                 "batches unfinished. With `cuda::pipeline`, `cuda::barrier` or cooperative groups, call their wait"});
+  context.locate(finding, fault.other_site, "the copy starts here, and may still be running at the read");
+  if (!fault.reader_waited) finding.notes.emplace_back("`__syncthreads()` alone does not wait for asynchronous copies");
   return finding;
 }
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "framework/ptx/execute/memory/async_copies.hpp"
 #include "framework/ptx/execute/taint.hpp"
 #include "framework/ptx/lower/addresses.hpp"
 #include "framework/ptx/vector_width.hpp"
@@ -74,16 +75,24 @@ bool perform(LaneAccess&& access, std::uint64_t* offsets) {
     access.contiguous = false;
     access.context.sites[access.instruction.site].local_requests += !access.memory().parameter;
   }
+  const MemoryOperation& memory = access.memory();
+  Block& block = *access.warp.block;
+  if (memory.work_number != 0 && access.region.space != Space::local) {
+    block.work_done[memory.work_number][access.warp.id.warp] |= access.lanes;
+  }
   if (access.instruction.op == Op::atomic) {
     combine_taints(access);
     return combine_values(access);
   }
   if (access.instruction.op == Op::load) {
+    if (memory.ordering != Ordering::weak && access.region.space == Space::shared && !block.attached_copies.empty())
+      complete_attached_copies(access);
     load_values(access);
     load_taints(access);
   } else {
     store_values(access);
     store_taints(access);
+    if (memory.copy != CopyKind::none) start_copy(access);
   }
   return false;
 }
@@ -131,10 +140,34 @@ bool access_by_lane(Context& context, Warp& warp, const Instruction& instruction
   return changed;
 }
 
+/// Functions such as cos look up their coefficients with an index that they compute from the argument. That is part of
+/// computing the result, and so it is no use of the argument.
+bool reads_maths_table(Context& context, Warp& warp, const Instruction& instruction, unsigned lane) {
+  const Region region = region_of(context, warp, instruction.site, address_of(warp, instruction, lane));
+  return instruction.op == Op::load && region.allocation && region.allocation->buffer.name.starts_with("__cudart_");
+}
+
+bool access_with_tainted_address(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Register& address = instruction.sources[0];
+  const LaneMask tainted = warp.taints.lanes(address) & lanes;
+  if (!reads_maths_table(context, warp, instruction, first_lane(tainted))) {
+    check_written(context, warp, instruction, address, lanes);
+    return access_by_lane(context, warp, instruction, lanes);
+  }
+  const TaintTag tag = warp.taints.get(address, first_lane(tainted)).tag;
+  access_by_lane(context, warp, instruction, lanes);
+  for (const Register& result : instruction.destinations) {
+    for_each_lane(tainted, [&](unsigned lane) { warp.taints.set(result, lane, {~0ULL, tag}); });
+  }
+  return false;
+}
+
 }  // namespace
 
 bool access_memory(Context& context, Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  if (warp.taints.any()) check_written(context, warp, instruction, instruction.sources[0], lanes);
+  if (warp.taints.any() && (warp.taints.lanes(instruction.sources[0]) & lanes) != 0) {
+    return access_with_tainted_address(context, warp, instruction, lanes);
+  }
   const std::uint64_t first = address_of(warp, instruction, first_lane(lanes));
   const Region region = region_of(context, warp, instruction.site, first);
   alignas(64) std::uint64_t offsets[kWarpSize];

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "framework/ptx/execute/memory/access.hpp"
+#include "framework/ptx/execute/memory/async_copies.hpp"
 #include "framework/ptx/execute/taint.hpp"
 
 namespace cudalab::ptx {
@@ -76,7 +77,7 @@ Taint taint_in_memory(const LaneAccess& access, unsigned lane, unsigned first) {
     if (tag != kWritten) taint = {taint.bits | 0xffULL << 8 * byte, std::max(taint.tag, tag)};
   }
   taint.bits = extended(taint.bits, 8 * bytes, access.memory().is_signed);
-  if (taint.tag != kNeverWritten) return taint;
+  if (taint.tag != kNeverWritten) return {taint.bits, tag_after_load(access, lane, taint.tag)};
   const std::uint64_t address = region.base + access.offsets[lane] - lane * region.lane_stride;
   const Fault fault = access_fault(FaultKind::uninitialized, access.warp, access.instruction, lane, region, address);
   const auto read = region.allocation ? region.allocation->first_read({offset, offset + bytes}) : nullptr;

@@ -51,7 +51,11 @@ void push_frame(Context& context, Warp& warp, const Instruction& instruction, un
   std::vector<Frame>& frames = warp.stacks.frames[lane];
   Frame frame{.call = instruction.site, .routine = number, .caller_top = warp.stacks.tops[lane]};
   frame.start = push_bytes(context, warp, instruction.site, lane, routine.frame_bytes, routine.frame_alignment);
+  frame.recursive_bytes = frames.empty() ? 0 : frames.back().recursive_bytes;
   if (std::any_of(frames.rbegin(), frames.rend(), [&](const Frame& outer) { return outer.routine == number; })) {
+    frame.recursive_bytes += routine.gpu_frame_bytes;
+    // The routine's first call is on the stack too.
+    check_stack(context, warp, instruction.site, lane, frame.recursive_bytes + routine.gpu_frame_bytes);
     frame.saved.reserve(routine.registers.size());
     for (const Register& own : routine.registers) {
       frame.saved.push_back({warp.registers.get(own, lane), warp.taints.get(own, lane)});
@@ -83,6 +87,14 @@ Site pop_frame(Context& context, Warp& warp, unsigned lane) {
 }
 
 }  // namespace
+
+void check_stack(Context& context, const Warp& warp, Site site, unsigned lane, std::uint64_t bytes) {
+  if (bytes <= context.machine.stack_bytes) return;
+  Fault fault = Context::fault(FaultKind::stack_overflow, warp, site, lane);
+  fault.amount = context.program.code[site].op == Op::call ? warp.stacks.frames[lane].size() + 1 : 0;
+  fault.bound = context.machine.stack_bytes;
+  context.halt(fault, Progress::illegal_address);
+}
 
 std::uint32_t push_bytes(Context& context, Warp& warp, Site site, unsigned lane, std::uint64_t bytes,
                          std::uint32_t alignment) {

@@ -11,6 +11,10 @@ void enter_kernel(Context& context, Warp& warp);
 void call(Context& context, Warp& warp, const Instruction& instruction, const Path& path);
 void leave(Context& context, Warp& warp, const Path& path);
 
+/// Ends the launch if `bytes` of recursive calls, or of alloca, do not fit in the stack that a GPU's thread has. The
+/// driver makes the stack large enough for everything else, because it knows those sizes before the launch.
+void check_stack(Context& context, const Warp& warp, Site site, unsigned lane, std::uint64_t bytes);
+
 /// Adds unwritten bytes to a thread's stack, and returns where they start.
 std::uint32_t push_bytes(Context& context, Warp& warp, Site site, unsigned lane, std::uint64_t bytes,
                          std::uint32_t alignment);

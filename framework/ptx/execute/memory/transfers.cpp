@@ -22,6 +22,7 @@ void announce_access(const LaneAccess& access, const std::byte* stored = nullptr
                                     .compares = memory.compares,
                                     .caching = memory.caching,
                                     .value_use = memory.value_use,
+                                    .copy = memory.copy == CopyKind::none ? AsyncCopy::none : AsyncCopy::started,
                                     .extern_array = memory.extern_array,
                                     .is_float = memory.is_float,
                                     .result_used = memory.result_used,

@@ -1,12 +1,39 @@
 #include "framework/ptx/execute/scheduling/barriers.hpp"
 
+#include <algorithm>
+
 #include "framework/ptx/execute/taint.hpp"
 
 namespace cudalab::ptx {
 namespace {
 
+/// The threads that have not arrived have exited. One of them skipped the barrier if it ran code that comes after it
+/// (lower/analyses/barrier_skips.cpp). If waiting threads ran that code too, it was in an earlier iteration of a loop.
+void check_for_skips(Context& context, const Block& block, const Barrier& barrier) {
+  const auto candidates = context.program.work_skipping.find(barrier.site);
+  if (candidates == context.program.work_skipping.end()) return;
+  for (const std::uint16_t number : candidates->second) {
+    const auto done = block.work_done.find(number);
+    if (done == block.work_done.end()) continue;
+    const auto disjoint = [](LaneMask a, LaneMask b) { return (a & b) == 0; };
+    if (!std::ranges::equal(done->second, barrier.arrived, disjoint)) continue;
+    const auto* const lanes = std::ranges::find_if(done->second, [](LaneMask mask) { return mask != 0; });
+    const std::uint32_t thread = (lanes - done->second.data()) * kWarpSize + first_lane(*lanes);
+    return context.announce({.kind = FaultKind::skipped_barrier,
+                             .site = barrier.site,
+                             .other_site = context.program.work_after_barriers[number - 1],
+                             .block = block.number,
+                             .thread = barrier.thread,
+                             .other_thread = thread});
+  }
+}
+
 void release_barrier(Context& context, Block& block, unsigned number) {
   Barrier& barrier = block.barriers[number];
+  if (barrier.expected == 0 && !block.work_done.empty()) {
+    check_for_skips(context, block, barrier);
+    block.work_done.clear();
+  }
   const std::size_t warps = (context.launch.block.volume() + kWarpSize - 1) / kWarpSize;
   const auto arrived = std::span(barrier.arrived).first(warps);
   if (barrier.everyone_waits) {
@@ -60,7 +87,8 @@ bool arrive_at_barrier(Context& context, Warp& warp, const Instruction& instruct
     barrier.site = instruction.site;
     barrier.thread = warp.thread(lane);
     barrier.everyone_waits = true;
-  } else if (barrier.site != instruction.site && barrier.expected == 0 && number == 0) {
+  } else if (context.program.code[barrier.site].first_copy != instruction.first_copy && barrier.expected == 0 &&
+             number == 0) {
     Fault fault = Context::fault(FaultKind::barrier_divergence, warp, instruction.site, lane);
     fault.other_site = barrier.site;
     fault.other_thread = barrier.thread;

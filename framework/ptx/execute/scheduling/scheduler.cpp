@@ -105,6 +105,8 @@ Block& Scheduler::start_block() {
     block.live_warps |= 1U << first / kWarpSize;
   }
   block.shared.mark_never_written(0, shared_bytes);
+  block.attached_copies.clear();
+  block.work_done.clear();
   block.unwritten.clear();
   for (const Object& object : context_.shared_objects) block.unwritten.push_back(object.size);
   context_.observer.block_started(block.number, block.slot);

@@ -102,6 +102,7 @@ Warp& WarpPool::start(Block& block, unsigned index) {
   warp.instructions = warp.waited_cycles = warp.clock_reads = 0;
   if (!warp.polling.seen.empty() || warp.polling.repeats != 0) warp.polling = {};
   warp.taints.clear_all();
+  warp.copies.reset();
   set_own_specials(warp);
   enter_kernel(context_, warp);
   warp.paths.add({context_.program.routines.front().entry, warp.started});

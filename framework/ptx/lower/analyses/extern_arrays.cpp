@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "framework/ptx/lower/passes.hpp"
+#include "framework/ptx/lower/analyses/analyses.hpp"
 
 namespace cudalab::ptx {
 
