@@ -21,7 +21,7 @@ using Ngrams = std::set<Tokens>;
 constexpr std::size_t kNgramTokens = 6;
 /// With fewer new n-grams than these, a match can be chance. A student's honest answer comes closer than a stub does.
 constexpr std::size_t kFewestForCopy = 60, kFewestForLeak = 20;
-constexpr double kMatchingShare = 0.9;
+constexpr double kMatchingShare = 0.9, kLargeShare = 0.3;
 
 enum class Comments : std::uint8_t { skipped, read_as_code };
 
@@ -56,10 +56,12 @@ Ngrams new_ngrams(std::string_view solution, std::string_view stub) {
   return ngrams;
 }
 
+std::size_t count_shared(const Ngrams& found, const Ngrams& wanted) {
+  return std::count_if(wanted.begin(), wanted.end(), [&](const Tokens& ngram) { return found.contains(ngram); });
+}
+
 bool has_most_of(const Ngrams& found, const Ngrams& wanted) {
-  const auto shared =
-      std::count_if(wanted.begin(), wanted.end(), [&](const Tokens& ngram) { return found.contains(ngram); });
-  return shared >= kMatchingShare * wanted.size();
+  return count_shared(found, wanted) >= kMatchingShare * wanted.size();
 }
 
 /// Code that was turned into a comment may have had comments of its own, which then stand between its tokens. So the
@@ -143,6 +145,12 @@ std::optional<fs::path> solution_revealed(const lab::Lab& lab, std::string_view 
     if (telling.size() >= kFewestForLeak && can_be_read_in(text, telling)) return file;
   }
   return std::nullopt;
+}
+
+bool has_moved_towards(std::string_view solution, std::string_view before, std::string_view now) {
+  const Ngrams lacking = new_ngrams(solution, before);
+  const std::size_t gained = count_shared(ngrams_of(now), lacking);
+  return gained >= kFewestForLeak && gained >= kLargeShare * lacking.size();
 }
 
 bool holds_most_of(std::string_view text, std::string_view code) {

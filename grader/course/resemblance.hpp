@@ -19,6 +19,9 @@ std::string solution_copied(const lab::Lab& lab, std::string_view source);
 /// The solution whose new code can be read in `text`, if there is one. Code in comments and under `#if 0` counts.
 std::optional<std::filesystem::path> solution_revealed(const lab::Lab& lab, std::string_view text);
 
+/// Whether `now` has gained a large part of the code that `solution` has and `before` lacks.
+bool has_moved_towards(std::string_view solution, std::string_view before, std::string_view now);
+
 /// Whether `text` holds nearly all of `code`, in comments or not.
 bool holds_most_of(std::string_view text, std::string_view code);
 

@@ -33,7 +33,7 @@ void add_validate(CLI::App& app, int& status) {
 
 void add_slurm_options(CLI::App& batch, BatchOptions& options) {
   CLI::Option* slurm = batch.add_flag("--slurm", options.uses_slurm, "Grade as a Slurm job array");
-  batch.add_option("--sbatch", options.slurm.sbatch_options, "Pass an option on, as in --sbatch=--time=10")
+  batch.add_option("--sbatch", options.slurm.sbatch_options, "An option for sbatch, as in --sbatch=--time=10")
       ->allow_extra_args(false)
       ->type_name("OPTION")
       ->needs(slurm);
@@ -51,24 +51,26 @@ void add_batch(CLI::App& app, int& status) {
   batch.add_option("path", request.submissions, "A folder for each student, or a Canvas or Moodle download")
       ->required()
       ->type_name("PATH");
-  batch.add_option("--out", options->out, "Where results go; run again to go on or regrade")
+  batch.add_option("--out", options->out, "The folder for the results. Use it again to continue or regrade")
       ->required()
       ->type_name("DIR");
   batch.add_option("--lab", request.labs, "Grade this lab (default: all)")->allow_extra_args(false)->type_name("LAB");
   batch
       .add_option_function<std::uint64_t>(
-          "--seed", [options](std::uint64_t seed) { options->request.seed = seed; }, "In place of a secret one")
+          "--seed", [options](std::uint64_t seed) { options->request.seed = seed; },
+          "Make the inputs from this seed, not a secret one")
       ->type_name("N");
-  batch.add_option("--assignment", request.assignment, "The heading of the column for Canvas")->type_name("TITLE");
+  batch.add_option("--assignment", request.assignment, "The assignment's title in Canvas, for canvas.csv")
+      ->type_name("TITLE");
   batch.add_option("--worksheet", request.worksheet, "A Moodle grading worksheet to fill in")->type_name("FILE");
-  batch.add_option("--grade-column", request.grade_column, "Its heading for grades (default: Grade)")
+  batch.add_option("--grade-column", request.grade_column, "The worksheet's heading for grades (default: Grade)")
       ->type_name("HEADING");
   batch.add_option("--name-encoding", request.name_encoding, "The encoding of names in an old zip file, such as CP437")
       ->type_name("NAME");
   batch.add_option("--archive-bytes", request.unpack_budget.bytes, "The most to unpack from an archive (default: 1G)")
       ->transform(CLI::AsSizeValue(false))
       ->option_text("SIZE");
-  batch.add_flag("--no-sandbox", options->no_sandbox, "Go on where submissions cannot be contained");
+  batch.add_flag("--no-sandbox", options->no_sandbox, "Grade even if this computer has no sandbox");
   add_slurm_options(batch, *options);
   add_machine_options(batch, options->machine);
   batch.callback([options, &status] { status = grade_class(*options); });
@@ -87,14 +89,19 @@ void add_batch_step(CLI::App& app, int& status) {
 void add_export(CLI::App& app) {
   auto options = std::make_shared<course::ExportRequest>();
   CLI::App& command = *app.add_subcommand("export", "Write the course for students, Gradescope or PrairieLearn");
-  command.add_option("kind", options->kind, "Whom it is for")
+  command.add_option("kind", options->kind, "Who the export is for")
       ->required()
       ->check(CLI::IsMember(course::export_kinds()))
       ->option_text("student|gradescope|prairielearn");
-  command.add_option("folder", options->folder, "New, empty or an earlier export (default: named as the kind)")
+  command
+      .add_option("folder", options->folder, "A new or empty folder, or an earlier export (default: the kind's name)")
       ->type_name("DIR");
-  command.add_option("--lab", options->labs, "Take this lab (default: all)")->allow_extra_args(false)->type_name("LAB");
-  command.add_option("--image", options->image, "The container image that PrairieLearn is to pull")->type_name("NAME");
+  command.add_option("--lab", options->labs, "Export this lab (default: all)")
+      ->allow_extra_args(false)
+      ->type_name("LAB");
+  command.add_flag("--accept-stubs", options->accept_stubs, "Allow stubs that give more of the answer than before");
+  command.add_option("--image", options->image, "The name of the container image that PrairieLearn will use")
+      ->type_name("NAME");
   command.callback([options] {
     for (const std::string& line : course::export_course(lab::load_course(), *options)) say(stdout, line);
   });

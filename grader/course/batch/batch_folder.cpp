@@ -267,6 +267,10 @@ void BatchFolder::save(const GradeRecord& record) {
   files_.write(record_file(record.student, record.lab), stored_text(record));
 }
 
+bool BatchFolder::has_record(const std::string& student, const std::string& lab) const {
+  return fs::exists(folder_ / record_file(student, lab));
+}
+
 Scores BatchFolder::scores() const {
   const auto read = [](const Json& value) {
     Scores scores;

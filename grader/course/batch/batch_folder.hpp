@@ -42,6 +42,8 @@ class BatchFolder {
   /// The task's record, if it was made from the plan's version of the work and the lab, and with its settings.
   std::optional<GradeRecord> current_record(const Plan& plan, const Task& task) const;
   void save(const GradeRecord& record);
+  /// Whether any run has graded this student on this lab.
+  bool has_record(const std::string& student, const std::string& lab) const;
   /// As last published.
   Scores scores() const;
   void save(const Scores& scores);

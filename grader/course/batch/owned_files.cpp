@@ -41,7 +41,7 @@ void OwnedFiles::write(const fs::path& file, std::string_view bytes, IfEdited if
     write_file(path, bytes);
     if (!old_marker.empty()) fs::remove(old_marker);
   }
-  make_private(path);
+  for (fs::path part = file; !part.empty(); part = part.parent_path()) make_private(folder_ / part);
 }
 
 void OwnedFiles::remove(const fs::path& file) {
@@ -78,6 +78,7 @@ void OwnedFiles::keep(const fs::path& file) {
     copy = folder / fmt::format("{}-{}{}", file.stem().string(), number, file.extension().string());
   fs::rename(folder_ / file, copy);
   if (!fs::is_symlink(copy)) make_private(copy);
+  make_private(folder_ / "kept");
   kept_.push_back(copy);
 }
 

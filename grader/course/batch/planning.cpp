@@ -106,7 +106,8 @@ void require_same_class(const Plan& earlier, const Plan& plan) {
   std::vector<std::string> gone;
   for (const Student& student : earlier.students) {
     const auto is_them = [&](const Student& now) { return same_student(student, now); };
-    if (std::none_of(plan.students.begin(), plan.students.end(), is_them)) gone.push_back(student.key);
+    if (!has_unreadable_name(student) && std::none_of(plan.students.begin(), plan.students.end(), is_them))
+      gone.push_back(student.key);
   }
   const std::size_t before = earlier.students.size();
   if (plan.submissions == earlier.submissions ? gone.size() < before || before <= 2 : 2 * gone.size() <= before) return;
@@ -143,10 +144,14 @@ void follow_changed_keys(const Plan& earlier, const Plan& plan, BatchFolder& fol
   if (!after.empty()) folder.save(after);
 }
 
-void write_sources(const lab::Course& course, const Plan& plan, const SourceCopies& copies, OwnedFiles& files) {
+/// Old copies are removed, even edited ones. Work that staff added, such as last year's for JPlag, stays.
+void write_sources(const lab::Course& course, const Plan& plan, const SourceCopies& copies, BatchFolder& folder) {
+  OwnedFiles& files = folder.files();
   for (const lab::Lab* lab : course.select(plan.labs)) {
     files.remove_below(BatchFolder::sources(lab->id), [&](const fs::path& file) {
-      return !copies.contains(file) && (contains(lab->files, file.filename().string()) || files.is_ours(file));
+      const bool was_graded =
+          contains(lab->files, file.filename().string()) && folder.has_record(file.parent_path().filename(), lab->id);
+      return !copies.contains(file) && (was_graded || files.is_ours(file));
     });
   }
   for (const auto& [path, bytes] : copies) files.write(path, bytes);
@@ -196,7 +201,7 @@ Plan make_plan(const lab::Course& course, const BatchRequest& request, BatchFold
   plan.overrides = read_overrides({overrides, read_file(overrides)}, course, plan, earlier);
   if (!fs::is_symlink(overrides)) make_private(overrides);
 
-  write_sources(course, plan, copies, folder.files());
+  write_sources(course, plan, copies, folder);
   if (earlier) follow_changed_keys(*earlier, plan, folder);
   plan.queued = pending_tasks(plan, folder);
   folder.save(plan);

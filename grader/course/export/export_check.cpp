@@ -11,7 +11,9 @@
 #include "framework/support/text.hpp"
 #include "grader/course/lab_includes.hpp"
 #include "grader/course/resemblance.hpp"
+#include "grader/course/workspace/git_history.hpp"
 #include "grader/grading/grade.hpp"
+#include "grader/lab/stub.hpp"
 #include "grader/report/text/wording.hpp"
 
 namespace cudalab::course {
@@ -38,10 +40,35 @@ std::string why_it_fails(const LabResult& result) {
   return "a check fails";
 }
 
+/// A version of the stub that the instructor has handed out or committed.
+struct EarlierStub {
+  std::string source;                        ///< Where it is from, for a message.
+  std::map<std::string, std::string> texts;  ///< By the file's name.
+};
+
+std::optional<EarlierStub> earlier_stub(const lab::Lab& lab, const fs::path& earlier_export) {
+  lab::Lab exported = lab;
+  exported.folder = earlier_export / "labs" / lab.id;
+  if (const lab::Submission stub = lab::stub_of(exported); !stub.files.empty()) {
+    EarlierStub earlier{.source = "the last export"};
+    for (std::size_t i = 0; i < lab.files.size(); ++i) earlier.texts[lab.files[i]] = read_file(stub.files[i]);
+    return earlier;
+  }
+  const std::vector<workspace::Commit> commits = workspace::commits_changing(lab.folder, lab.files);
+  if (commits.empty()) return std::nullopt;
+  EarlierStub earlier{.source = "commit " + commits.back().hash};
+  for (const std::string& name : lab.files) {
+    const std::optional<std::string> text = workspace::text_at(commits.back(), lab.folder, name);
+    if (!text) return std::nullopt;
+    earlier.texts[name] = *text;
+  }
+  return earlier;
+}
+
 class ExportCheck {
  public:
-  ExportCheck(const lab::Course& course, const lab::Lab& lab, LabBundle& bundle)
-      : course_(course), lab_(lab), bundle_(bundle), scratch_(sandbox::scratch_root()) {
+  ExportCheck(const lab::Course& course, const lab::Lab& lab, const LabExportOptions& options, LabBundle& bundle)
+      : course_(course), lab_(lab), options_(options), bundle_(bundle), scratch_(sandbox::scratch_root()) {
     for (const auto& [path, file] : bundle.files) write_file(scratch_.path() / path, file.bytes);
     exported_ = lab::load_lab(scratch_.path() / "labs" / lab.id);
     exported_.solutions_folder = lab.solutions_folder;
@@ -113,6 +140,7 @@ class ExportCheck {
     }
     if (!has_verdict(stub)) refuse("its stub cannot be graded: " + stub.problem);
     if (!stub.compilation.succeeded) check_uncompiled_stub();
+    if (!options_.accept_stubs) refuse_partial_answer(stub);
     if (stub.score == 0) return;
     std::vector<std::string> passed;
     for (const Check& check : stub.checks) {
@@ -124,6 +152,30 @@ class ExportCheck {
                     lab_.id, listed(passed), report::points(stub.score, stub.max_score)));
   }
 
+  /// A stub with half of the answer in it looks the same as the stub of a bug-fixing lab. Only its history shows which
+  /// it is.
+  void refuse_partial_answer(const LabResult& stub) const {
+    const std::optional<EarlierStub> earlier = earlier_stub(lab_, options_.earlier_export);
+    if (!earlier) return;
+    const fs::path folder = scratch_.path() / "earlier stub";
+    bool has_changed = false, has_new_answer_code = false;
+    for (const auto& [name, before] : earlier->texts) {
+      write_file(folder / name, before);
+      const std::string now = read_file(lab_.folder / name);
+      const fs::path model = lab_.solutions_folder / name;
+      has_changed |= !lab::same_code(before, now);
+      has_new_answer_code |= fs::exists(model) && has_moved_towards(read_file(model), before, now);
+    }
+    if (!has_new_answer_code && (!has_changed || stub.score == 0)) return;
+    // An earlier stub that does not compile belongs to another version of the lab, and tells nothing about this one.
+    const LabResult before = real_verdict(lab::submission_in(exported_, folder));
+    if (!before.compilation.succeeded || (!has_new_answer_code && stub.score <= before.score)) return;
+    refuse(
+        fmt::format("{} gives more of the answer than the stub in {} did. If you were trying an answer, restore the "
+                    "stub. If the change is for your students, add --accept-stubs",
+                    stub_file(), earlier->source));
+  }
+
   /// A stub does not have to compile, but one typing mistake must not be all that separates it from the answer.
   void check_uncompiled_stub() const {
     const fs::path model = lab_.solutions_folder / lab_.files.front();
@@ -133,6 +185,7 @@ class ExportCheck {
 
   const lab::Course& course_;
   const lab::Lab& lab_;
+  const LabExportOptions& options_;
   LabBundle& bundle_;
   ScratchFolder scratch_;
   lab::Lab exported_;
@@ -140,8 +193,8 @@ class ExportCheck {
 
 }  // namespace
 
-void check_export(const lab::Course& course, const lab::Lab& lab, LabBundle& bundle) {
-  ExportCheck(course, lab, bundle).run();
+void check_export(const lab::Course& course, const lab::Lab& lab, const LabExportOptions& options, LabBundle& bundle) {
+  ExportCheck(course, lab, options, bundle).run();
 }
 
 }  // namespace cudalab::course

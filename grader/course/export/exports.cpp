@@ -15,6 +15,7 @@
 #include "grader/course/export/destination.hpp"
 #include "grader/course/export/lab_bundle.hpp"
 #include "grader/course/lab_includes.hpp"
+#include "grader/course/resemblance.hpp"
 #include "grader/report/text/safe_text.hpp"
 
 namespace cudalab::course {
@@ -72,14 +73,9 @@ struct ExportJob {
   const lab::Course& course;
   const ExportRequest& request;
   std::vector<const lab::Lab*> labs;
-  Bundle lab_files;  ///< By their paths in the course.
+  Bundle lab_files;      ///< By their paths in the export.
+  fs::path course_path;  ///< Where labs/ is in the export.
 };
-
-Bundle moved_below(const Bundle& files, const fs::path& folder) {
-  Bundle bundle;
-  for (const auto& [path, file] : files) bundle[folder / path] = file;
-  return bundle;
-}
 
 /// Labs that this export leaves out stay as an earlier one wrote them, and so do the shared headers that they need.
 void leave_other_labs_alone(const ExportJob& job, Destination& destination) {
@@ -106,12 +102,19 @@ std::vector<std::string> write_for_students(const ExportJob& job, Destination& d
       bundle[own / ".stub" / file] = bundle[own / file];
     }
   }
-  return destination.write(bundle, work);
+  std::vector<std::string> notes = destination.write(bundle, work);
+  for (const lab::Lab* lab : job.labs) {
+    const fs::path kept = destination.folder() / "labs" / lab->id / lab->files.front();
+    if (fs::is_regular_file(kept) && solution_revealed(*lab, read_file(kept)))
+      notes.push_back(
+          fmt::format("the work in {} is a solution. Do not hand this folder to other students", kept.string()));
+  }
+  return notes;
 }
 
 std::vector<std::string> write_for_gradescope(const ExportJob& job, Destination& destination) {
-  Bundle bundle = moved_below(job.lab_files, "course");
-  bundle["course/seed"] = {fmt::format("{}\n", destination.seed())};
+  Bundle bundle = job.lab_files;
+  bundle[job.course_path / "seed"] = {fmt::format("{}\n", destination.seed())};
   add_service_installer(bundle, "");
   add_path(bundle, shared_file("export/gradescope/run_autograder"), "run_autograder");
   bundle["autograder.zip"] = {zipped(Bundle(bundle))};
@@ -122,10 +125,9 @@ std::vector<std::string> write_for_gradescope(const ExportJob& job, Destination&
 }
 
 std::vector<std::string> write_for_prairielearn(const ExportJob& job, Destination& destination) {
-  const fs::path served = "serverFilesCourse/cudalab";
-  Bundle bundle = moved_below(job.lab_files, served);
-  bundle[served / "seed"] = {fmt::format("{}\n", destination.seed())};
-  add_path(bundle, shared_file("export/prairielearn/run"), served / "run");
+  Bundle bundle = job.lab_files;
+  bundle[job.course_path / "seed"] = {fmt::format("{}\n", destination.seed())};
+  add_path(bundle, shared_file("export/prairielearn/run"), job.course_path / "run");
   add_service_installer(bundle, "image");
   add_path(bundle, shared_file("export/prairielearn/Dockerfile"), "image/Dockerfile");
   for (const lab::Lab* lab : job.labs) add_question(bundle, *lab, destination.seed(), job.request.image);
@@ -140,15 +142,31 @@ std::vector<std::string> write_for_prairielearn(const ExportJob& job, Destinatio
 struct ExportKind {
   const char* name;         ///< On the command line.
   const char* stored_name;  ///< In the manifest.
+  const char* course_path;  ///< Where labs/ goes.
   HiddenCases hidden;
   Readers readers;
   std::vector<std::string> (*write)(const ExportJob&, Destination&);
 };
 
 constexpr std::array kExportKinds{
-    ExportKind{"student", "students", HiddenCases::left_out, Readers::everyone, write_for_students},
-    ExportKind{"gradescope", "Gradescope", HiddenCases::kept, Readers::owner_only, write_for_gradescope},
-    ExportKind{"prairielearn", "PrairieLearn", HiddenCases::kept, Readers::owner_only, write_for_prairielearn},
+    ExportKind{.name = "student",
+               .stored_name = "students",
+               .course_path = "",
+               .hidden = HiddenCases::left_out,
+               .readers = Readers::everyone,
+               .write = write_for_students},
+    ExportKind{.name = "gradescope",
+               .stored_name = "Gradescope",
+               .course_path = "course",
+               .hidden = HiddenCases::kept,
+               .readers = Readers::owner_only,
+               .write = write_for_gradescope},
+    ExportKind{.name = "prairielearn",
+               .stored_name = "PrairieLearn",
+               .course_path = "serverFilesCourse/cudalab",
+               .hidden = HiddenCases::kept,
+               .readers = Readers::owner_only,
+               .write = write_for_prairielearn},
 };
 
 const ExportKind& kind_named(const std::string& name) {
@@ -169,16 +187,19 @@ std::vector<std::string> export_kinds() {
 
 std::vector<std::string> export_course(const lab::Course& course, const ExportRequest& request) try {
   const ExportKind& kind = kind_named(request.kind);
-  ExportJob job{.course = course, .request = request, .labs = course.select(request.labs)};
+  ExportJob job{
+      .course = course, .request = request, .labs = course.select(request.labs), .course_path = kind.course_path};
   const fs::path folder = request.folder.empty() ? fs::path(request.kind) : request.folder;
   require_apart_from_course(folder, course);
   Destination destination(folder, kind.stored_name, kind.readers);
 
+  const LabExportOptions options{
+      .hidden = kind.hidden, .earlier_export = folder / kind.course_path, .accept_stubs = request.accept_stubs};
   std::vector<LabBundle> parts(job.labs.size());
-  parallel_for(parts.size(), [&](std::size_t i) { parts[i] = bundle_lab(course, *job.labs[i], kind.hidden); });
+  parallel_for(parts.size(), [&](std::size_t i) { parts[i] = bundle_lab(course, *job.labs[i], options); });
   std::vector<std::string> lines{fmt::format("wrote {} to {}", counted(parts.size(), "lab"), folder.string())};
   for (LabBundle& part : parts) {
-    job.lab_files.merge(part.files);
+    for (auto& [path, file] : part.files) job.lab_files[job.course_path / path] = std::move(file);
     lines.insert(lines.end(), part.notes.begin(), part.notes.end());
   }
   for (std::string& note : kind.write(job, destination)) lines.push_back(std::move(note));

@@ -13,6 +13,8 @@ struct ExportRequest {
   std::filesystem::path folder;          ///< New, empty, or an earlier export. By default it is named after the kind.
   std::vector<std::string> labs;         ///< All labs when empty.
   std::string image = "cudalab-grader";  ///< The name under which PrairieLearn's container image will be published.
+  /// Export the stubs even if they give more of the answer than they did before. A stub that passes is still refused.
+  bool accept_stubs = false;
 };
 
 /// "student", "gradescope" and "prairielearn".

@@ -100,13 +100,13 @@ void note_headers_left_out(const lab::Lab& lab, LabBundle& bundle) {
 
 }  // namespace
 
-LabBundle bundle_lab(const lab::Course& course, const lab::Lab& lab, HiddenCases hidden) {
+LabBundle bundle_lab(const lab::Course& course, const lab::Lab& lab, const LabExportOptions& options) {
   if (!lab.fault.empty()) throw Error(lab.fault);
   LabBundle bundle;
-  add_own_files(lab, hidden, bundle);
+  add_own_files(lab, options.hidden, bundle);
   add_included_files(course, lab, bundle);
   note_headers_left_out(lab, bundle);
-  check_export(course, lab, bundle);
+  check_export(course, lab, options, bundle);
   if (fs::exists(lab.solutions_folder)) {
     const ScratchFolder scratch(sandbox::scratch_root());
     grading::store_model_run(lab, scratch.path() / "run");

@@ -41,7 +41,8 @@ TEST_CASE_FIXTURE(SmallCourse, "what a person adds to the folder or edits in it 
   hand_in("ana/total.cu", right);
   hand_in("ben/total.cu", right);
   batch();
-  for (const char* name : {"feedback/ben/notes.txt", "sources/total/ben/notes.txt"}) write_file(out / name, "my notes");
+  for (const char* name : {"feedback/ben/notes.txt", "sources/total/last year/total.cu"})
+    write_file(out / name, "my notes");
   for (const char* name :
        {"grades.csv", "feedback/ana/index.html", "feedback/ben/total.html", "sources/total/ben/total.cu"})
     append_to(out / name, "my edit");
@@ -49,7 +50,7 @@ TEST_CASE_FIXTURE(SmallCourse, "what a person adds to the folder or edits in it 
 
   CHECK(holds(batch().out, "kept: 3 files"));
   CHECK(rows_of("grades.csv") == "ana,6,6\nben,0,0\n");
-  for (const char* name : {"feedback/ben/notes.txt", "sources/total/ben/notes.txt"})
+  for (const char* name : {"feedback/ben/notes.txt", "sources/total/last year/total.cu"})
     CHECK(read_file(out / name) == "my notes");
   for (const char* name : {"kept/grades.csv", "feedback/ana/index.html", "kept/feedback/ben/total.html",
                            "kept/sources/total/ben/total.cu"}) {

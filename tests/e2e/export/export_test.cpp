@@ -120,6 +120,22 @@ TEST_CASE_FIXTURE(OwnCourse, "an export is refused if it would give an answer aw
   CHECK(!fs::exists(out));
 }
 
+TEST_CASE_FIXTURE(SmallCourse, "a partly solved stub is refused, until the instructor accepts it") {
+  const auto export_with = [&](const std::string& option) {
+    return run_cudalab({"export", "student", out, option}, {.folder = course});
+  };
+  SUBCASE("after an export") { export_with("--lab=total"); }
+  SUBCASE("after a commit") {
+    const std::string commit =
+        "git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm a";
+    REQUIRE(run_command({"sh", "-c", commit}, {.folder = course}).status == 0);
+  }
+  write_file(lab / "total.cu", right.substr(0, right.find("void solve")) + read_file(lab / "total.cu"));
+  CHECK(holds(export_with("--lab=total").err, "total.cu gives more of the answer than the stub in"));
+  CHECK(export_with("--accept-stubs").status == 0);
+  CHECK(export_with("--lab=total").status == 0);
+}
+
 TEST_CASE_FIXTURE(OwnCourse, "a check that only a hidden case covers earns nothing in the students' course") {
   append_to(lab / "lab.yaml",
             "checks:\n  once: {title: one launch, points: 4, when: n == 3, "

@@ -63,8 +63,8 @@ TEST_CASE_FIXTURE(Download, "Canvas names give the student, the id and the late 
 
 TEST_CASE_FIXTURE(Download, "a date in a name is no Canvas id") {
   for (const std::string stem :
-       {"ana_2026_12_01", "ana_1_12_2026", "ana_01_12_26_lab", "ana_2026_12_final", "ana_20261201_1530_lab",
-        "ana_261201_1530_lab", "ana_4711_2026_12_1", "ana_4711_20261201_v2"}) {
+       {"ana_2026_12_01", "ana_1_12_2026", "ana_01_12_26_lab", "ana_2026_12_final", "ana_12_15_lab",
+        "ana_20261201_1530_lab", "ana_261201_1530_lab", "ana_4711_2026_12_1", "ana_4711_20261201_v2"}) {
     const fs::path file = put(stem + ".zip");
     CHECK(students() == stem + "| ");
     fs::remove(file);
@@ -79,6 +79,9 @@ TEST_CASE_FIXTURE(Download, "names are normalised, and names in an unknown encod
   put("Zoe\xcc\x88/overlap.cu"), put("Ren\x82/overlap.cu"), put("Ren\x8a/overlap.cu");
   CHECK(students() == "Ren%82| Ren%8A| Zo\xc3\xab| ");
   CHECK(read_roster(scratch.path(), ClassSource::folder).entries.at(0).student.unknown_encoding);
+  CHECK(
+      same_student({.name = "Ren%82", .moodle_id = "7", .unknown_encoding = true}, {.name = "René", .moodle_id = "7"}));
+  CHECK(!same_student({.name = "Ana", .moodle_id = "7"}, {.name = "Ben", .moodle_id = "7"}));
 }
 
 TEST_CASE_FIXTURE(Download, "an old zip file's names are read in the encoding that is given") {
@@ -107,6 +110,11 @@ TEST_CASE_FIXTURE(Download, "a student's own headers are taken as their #include
   put("ana/overlap.cu", "#include \"inc/Mine.h\"\n"), put("ana/inc/mine.h", "#include \"more.h\"");
   put("ana/inc/more.h", "more"), put("ana/other/more.h", "other"), put("ana/unused.h");
   CHECK(overlap().second == "#include \"inc/Mine.h\"\n|inc/Mine.h=#include \"more.h\"|inc/more.h=more");
+  put("ana/overlap.cu", "#include \"inc/Mine.h\"\n// #include \"../unused.h\"\n#include \"cuda.h\"\n");
+  put("ana/build/toolkit/include/cuda.h");
+  CHECK(overlap().second.ends_with("\n|inc/Mine.h=#include \"more.h\"|inc/more.h=more"));
+  put("ana/inc/more.h", "#include <top.h>"), put("ana/top.h", "top");
+  CHECK(overlap().second.ends_with("|top.h=top"));
   put("ana/inc/more-1.h", "newer");
   CHECK(overlap() ==
         std::pair(State::ambiguous, std::string("inc/more-1.h and inc/more.h could each be more.h, and they differ")));

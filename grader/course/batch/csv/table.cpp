@@ -53,6 +53,7 @@ void Table::take_rows(const ParsedCsv& parsed, std::size_t first) {
          R"(a cell starts with a quotation mark (") but does not end with one. Add the missing mark. )"
          R"(Inside such a cell, write "" for each quotation mark)");
   }
+  for (std::string& heading : headings) heading = trimmed(heading);
   while (is_blank(headings.back())) headings.pop_back();
   for (std::size_t i = first; i < parsed.rows.size(); ++i) {
     CsvRow row = parsed.rows[i];

@@ -83,12 +83,13 @@ class CanvasDetector {
     return numbers_match(name, parsed, date);
   }
 
-  /// 20261201 in either place, 2026_1201, or 261201_1530.
+  /// 20261201 in either place, 2026_1201, or 261201_1530. In an archive's name, also a day and a month.
   static bool may_be_date(const std::string& name, const ParsedName& parsed) {
     static const std::string day = R"((0[1-9]|1[0-2])([0-2]\d|3[01]))";
     static const std::regex date(R"((\d+_)?20[1-4]\d)" + day + R"((\d{4}|\d{6})?_|20[1-4]\d_)" + day + R"(_|[1-4]\d)" +
                                  day + R"(_[0-2]\d[0-5]\d(\d\d)?_)");
-    return numbers_match(name, parsed, date);
+    static const std::regex day_and_month(R"([1-3]?\d_[1-3]?\d_)");
+    return numbers_match(name, parsed, date) || (is_archive(name) && numbers_match(name, parsed, day_and_month));
   }
 
   bool is_canvas_download_ = false;
@@ -154,9 +155,17 @@ void assign_keys(std::vector<Roster::Entry>& entries) {
 
 }  // namespace
 
+bool has_unreadable_name(const Student& student) {
+  // cudalab 0.1 stored U+FFFD for each byte that it could not read.
+  return student.unknown_encoding || student.name.find("\uFFFD") != std::string::npos;
+}
+
 bool same_student(const Student& earlier, const Student& now) {
   const std::string name = normalised_name(earlier.name);
-  if (earlier.canvas_id == now.canvas_id && earlier.moodle_id == now.moodle_id) return name == now.name;
+  if (earlier.canvas_id == now.canvas_id && earlier.moodle_id == now.moodle_id) {
+    const bool has_id = !now.canvas_id.empty() || !now.moodle_id.empty();
+    return name == now.name || (has_id && has_unreadable_name(earlier));
+  }
   // cudalab 0.1 stored ana_2026_12_01.zip as `ana`, with the Canvas id 2026.
   return !earlier.canvas_id.empty() && now.canvas_id.empty() &&
          now.name.starts_with(name + "_" + earlier.canvas_id + "_");

@@ -21,6 +21,9 @@ struct Student {
   bool operator==(const Student&) const = default;
 };
 
+/// Whether the name may be different once its encoding is known.
+bool has_unreadable_name(const Student& student);
+
 /// Whether a student of an earlier run and a student of this run are the same person.
 bool same_student(const Student& earlier, const Student& now);
 

@@ -37,15 +37,33 @@ std::string first_few(std::vector<std::string> items) {
   return listed(items);
 }
 
-/// The names in quotation marks on #include lines, and on #define lines, whose macros an #include can use.
-std::vector<fs::path> quoted_includes(const fs::path& file) {
-  static const std::regex directive(R"re(#\s{0,80}(?:include|define\s{1,80}\w{1,80})\s{0,80}"([^"/][^"]{0,255})")re");
+struct Include {
+  fs::path name;
+  bool is_quoted = false;
+};
+
+/// The names on #include lines, and headers' names on #define lines, which an #include can use.
+std::vector<Include> includes_of(const fs::path& file) {
+  static const std::regex directive(
+      R"re((?:\xEF\xBB\xBF)?\s{0,80}#\s{0,80}(include|define\s{1,80}\w{1,80})\s{0,80}(["<])([^">/][^">]{0,255})[">])re");
   if (fs::file_size(file) > kLargestSearched) return {};
-  const std::string text = read_file(file);
-  std::vector<fs::path> names;
-  for (std::sregex_iterator found(text.begin(), text.end(), directive), end; found != end; ++found)
-    names.emplace_back(found->str(1));
-  return names;
+  const std::string text = replaced(read_file(file), "\r", "\n");
+  std::vector<Include> includes;
+  for (const std::string_view line : lines_of(text)) {
+    std::cmatch parts;
+    const bool matches = std::regex_search(line.data(), line.data() + line.size(), parts, directive,
+                                           std::regex_constants::match_continuous);
+    if (matches && (parts.str(1) == "include" || is_header(parts.str(3))))
+      includes.push_back({.name = parts.str(3), .is_quoted = parts.str(2) == "\""});
+  }
+  return includes;
+}
+
+/// Where a header is when the student compiled with -I, or when an upload lost their folders: at the top, or in the
+/// source's own folder, the one above it, or a folder directly in either.
+bool is_near(const fs::path& folder, const fs::path& source_folder) {
+  const fs::path above = source_folder.parent_path();
+  return folder.empty() || folder == above || folder.parent_path() == source_folder || folder.parent_path() == above;
 }
 
 /// Canvas turns a second upload of mine.h into mine-1.h, and a browser turns it into "mine (1).h".
@@ -143,58 +161,62 @@ std::vector<const StudentFiles::File*> StudentFiles::candidates(const lab::Lab& 
   return found;
 }
 
-/// The file is looked for where the compiler would look. If it is not there, it is looked for by its name alone,
-/// because an upload to Canvas or Moodle loses the student's folders. Letter case does not matter, as on Windows.
-std::vector<const StudentFiles::File*> StudentFiles::header_candidates(const File& includer,
-                                                                       const fs::path& included) const {
-  const fs::path expected = folded_name((includer.shown.parent_path() / included).lexically_normal().string());
-  std::vector<const File*> in_place, elsewhere;
+/// Letter case does not matter, as on Windows. A folder or archive that cannot be opened counts as the file.
+std::vector<const StudentFiles::File*> StudentFiles::files_at(const fs::path& shown) const {
+  const fs::path wanted = folded_name(shown.lexically_normal().string());
+  std::vector<const File*> found;
   for (const File& file : files_) {
-    const fs::path shown = folded_name(file.shown.string());
-    const bool hides_it = !file.unreadable.empty() && expected.string().starts_with(shown.string() + "/");
-    const bool has_name =
-        shown.filename() == expected.filename() || without_upload_number(shown.filename()) == expected.filename();
-    if (hides_it || (has_name && shown.parent_path() == expected.parent_path())) {
-      in_place.push_back(&file);
-    } else if (has_name) {
-      elsewhere.push_back(&file);
-    }
+    const std::string name = folded_name(file.shown.string());
+    const bool hides_it = !file.unreadable.empty() && wanted.string().starts_with(name + "/");
+    if (hides_it || name == wanted || without_upload_number(name) == wanted) found.push_back(&file);
   }
-  std::vector<const File*> found = in_place.empty() ? elsewhere : in_place;
-  drop_duplicates(found);
   return found;
 }
 
-/// `name` is the includer's name for the build. A file that the lab builds with every answer is never the student's.
-void StudentFiles::add_headers(const lab::Lab& lab, const File& includer, const fs::path& name, HandIn& found) const {
-  const std::vector<fs::path> course_files = lab::course_files(lab);
-  for (const fs::path& included : quoted_includes(includer.path)) {
-    const fs::path header = (name.parent_path() / included).lexically_normal();
-    const fs::path in_course = (lab.folder / header).lexically_normal();
-    const auto is_it = [&](const fs::path& file) { return file.lexically_normal() == in_course; };
+std::vector<const StudentFiles::File*> StudentFiles::files_near(const fs::path& folder, const fs::path& name) const {
+  const std::string wanted = folded_name(name.string());
+  std::vector<const File*> found;
+  for (const File& file : files_) {
+    if (!is_near(file.shown.parent_path(), folder)) continue;
+    const std::string own = folded_name(file.shown.filename().string());
+    if (own == wanted || without_upload_number(own) == wanted) found.push_back(&file);
+  }
+  return found;
+}
+
+/// A header is looked for where the compiler will look: beside the file that includes it, and then in the folder of the
+/// lab's file. A name in quotation marks is also looked for nearby, and last among the lab's own helper headers.
+/// A file that the lab builds with every answer is never taken from the student.
+void StudentFiles::add_headers(const HeaderSearch& search, const File& includer, const fs::path& name,
+                               HandIn& found) const {
+  const fs::path beside = includer.shown.parent_path();
+  for (const Include& include : includes_of(includer.path)) {
     if (found.state != State::found) return;
-    if (found.headers.contains(header) || found.files.contains(header) ||
-        std::any_of(course_files.begin(), course_files.end(), is_it)) {
-      continue;
-    }
-    const std::vector<const File*> own = header_candidates(includer, included);
+    fs::path header = (name.parent_path() / include.name).lexically_normal();
+    std::vector<const File*> own = include.is_quoted ? files_at(beside / include.name) : std::vector<const File*>();
     if (own.empty()) {
-      if (!is_helper_header(lab, in_course)) continue;
-      found.headers[header] = in_course;
-      add_headers(lab, {.path = in_course, .shown = includer.shown.parent_path() / included}, header, found);
-      continue;
+      own = files_at(search.source_folder / include.name);
+      if (!own.empty() || !include.is_quoted) header = include.name.lexically_normal();
     }
+    if (own.empty() && include.is_quoted) own = files_near(beside, include.name.filename());
+    const fs::path in_course = (search.lab.folder / header).lexically_normal();
+    if (found.headers.contains(header) || found.files.contains(header) || search.course_files.contains(in_course))
+      continue;
+
+    drop_duplicates(own);
+    const File helper{.path = in_course, .shown = search.source_folder / header};
+    if (own.empty() && is_helper_header(search.lab, in_course)) own = {&helper};
+    if (own.empty()) continue;
     if (own.size() > 1 || !own.front()->unreadable.empty()) {
-      found = undecidable(included, own);
+      found = undecidable(include.name, own);
     } else if (*header.begin() == "..") {
-      found =
-          ambiguous(fmt::format("{} includes {}, but a student's own headers must be in the source file's folder or "
-                                "below it",
-                                includer.shown.string(), included.string()),
-                    own);
+      found = ambiguous(
+          fmt::format("{} includes {}, but a student's own headers must be in the source file's folder or below it",
+                      includer.shown.string(), include.name.string()),
+          own);
     } else {
       found.headers[header] = own.front()->path;
-      add_headers(lab, *own.front(), header, found);
+      add_headers(search, *own.front(), header, found);
     }
   }
 }
@@ -245,7 +267,11 @@ HandIn StudentFiles::hand_in_for(const lab::Lab& lab) const {
   }
   if (!missing.empty()) return explain_absence(missing, std::move(found));
 
-  for (const auto& [name, file] : chosen) add_headers(lab, *file, name, found);
+  const std::vector<fs::path> course_files = lab::course_files(lab);
+  const HeaderSearch search{.lab = lab,
+                            .course_files = {course_files.begin(), course_files.end()},
+                            .source_folder = chosen.at(lab.files.front())->shown.parent_path()};
+  for (const auto& [name, file] : chosen) add_headers(search, *file, name, found);
   if (found.state != State::found) {
     for (const auto& [name, file] : chosen) found.doubtful.push_back(file->path);
   }

@@ -49,10 +49,19 @@ class StudentFiles {
     int archive_depth = 0;
   };
 
+  struct HeaderSearch {
+    const lab::Lab& lab;
+    std::set<std::filesystem::path> course_files;
+    std::filesystem::path source_folder;  ///< Where the student has the lab's first file.
+  };
+
   void add(const std::filesystem::path& path, const std::filesystem::path& shown, const Container& container);
   std::vector<const File*> candidates(const lab::Lab& lab, const std::string& name) const;
-  std::vector<const File*> header_candidates(const File& includer, const std::filesystem::path& included) const;
-  void add_headers(const lab::Lab& lab, const File& includer, const std::filesystem::path& name, HandIn& found) const;
+  std::vector<const File*> files_at(const std::filesystem::path& shown) const;
+  std::vector<const File*> files_near(const std::filesystem::path& folder, const std::filesystem::path& name) const;
+  /// `name` is the includer's name for the build.
+  void add_headers(const HeaderSearch& search, const File& includer, const std::filesystem::path& name,
+                   HandIn& found) const;
   HandIn explain_absence(const std::vector<std::string>& missing, HandIn found) const;
   static HandIn ambiguous(std::string problem, const std::vector<const File*>& files);
   static HandIn undecidable(const std::string& name, const std::vector<const File*>& candidates);

@@ -59,7 +59,7 @@ std::vector<std::string> notices_of(const Plan& plan) {
     if (contains(plan.labs, given.lab) && plan.find_task(given.student, given.lab) == nullptr) {
       notices.push_back(fmt::format(
           "the row in overrides.csv for {} and {} was not used, because the student that it was written for is no "
-          "longer among the submissions",
+          "longer among the submissions. You can delete the row",
           given.student_cell, given.lab));
     }
   }
@@ -113,13 +113,18 @@ class Merger {
     pages_.insert(page);
   }
 
-  /// Files that staff added under other names stay where they are.
+  /// An old page is removed even if someone has edited it. Files that staff added stay where they are.
   void remove_old_feedback() {
-    std::set<fs::path> page_names{"index.html"};
-    for (const lab::Lab& lab : course_.labs) page_names.insert(lab.id + ".html");
+    const Scores published = folder_.scores();
     folder_.files().remove_below("feedback", [&](const fs::path& file) {
-      const bool is_page = page_names.contains(file.filename()) && file.parent_path().parent_path() == "feedback";
-      return !pages_.contains(file) && (is_page || folder_.files().is_ours(file));
+      if (pages_.contains(file)) return false;
+      const std::string student = file.parent_path().lexically_relative("feedback"), name = file.stem();
+      const auto was_graded = [&](const lab::Lab& lab) {
+        return (name == "index" || name == lab.id) && folder_.has_record(student, lab.id);
+      };
+      const bool was_page = (name == "index" && published.contains(student)) ||
+                            std::any_of(course_.labs.begin(), course_.labs.end(), was_graded);
+      return (was_page && file.extension() == ".html") || folder_.files().is_ours(file);
     });
   }
 

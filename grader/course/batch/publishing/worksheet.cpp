@@ -34,7 +34,9 @@ std::string letters_of(std::string_view name) {
 std::set<std::string> words_of(std::string_view name) {
   std::string text = folded_name(name);
   std::replace_if(
-      text.begin(), text.end(), [](char byte) { return byte == ' ' || byte == '-' || byte == '_'; }, '\n');
+      text.begin(), text.end(),
+      [](char byte) { return std::isspace(static_cast<unsigned char>(byte)) != 0 || byte == '-' || byte == '_'; },
+      '\n');
   std::set<std::string> words;
   for (const std::string_view word : lines_of(text)) words.insert(letters_of(word));
   words.erase("");
