@@ -26,20 +26,18 @@ Finding never_written(const UnwrittenBytes& unwritten, std::string message, cons
 
 std::optional<Finding> judge_download(const memory::Allocation& source, const ByteSet& bytes, const SourceLine& at) {
   if (source.all_written()) return std::nullopt;
-  std::uint64_t unwritten = 0;
+  bool all_unwritten = true;
   std::shared_ptr<memory::UnwrittenRead> read;
-  bool long_run = false;  // PARTIAL
   bytes.for_each([&](ByteRange row) {
-    unwritten += source.unwritten(row).size();
-    source.unwritten(row).for_each([&](ByteRange run) { long_run = long_run || run.size() >= 16; });  // PARTIAL
-    if (!read) read = source.first_read(row);
+    all_unwritten = all_unwritten && source.unwritten(row).size() == row.size();
+    if (all_unwritten && !read) read = source.first_read(row);
   });
-  if (unwritten < bytes.size() && !long_run) return std::nullopt;
-  if (read) return memory::report_use(*read, {at, "downloads the result, and nothing else"});
+  if (!all_unwritten) return std::nullopt;
+  if (read) return memory::report_use(*read, {at, "downloads that result"});
   const bool others_written = source.unwritten({0, source.buffer.size}).size() < source.buffer.size;
   Finding finding{
       .kind = FindingKind::uninitialized_read,
-      .message = fmt::format("the download reads {} of {} that nothing has written", counted(unwritten, "byte"),
+      .message = fmt::format("the download reads {} of {} that nothing has written", counted(bytes.size(), "byte"),
                              describe(source.buffer)),
       .locations = located(at, fmt::format("reads {}", range_text(bytes.bounds()))),
       .help = others_written
