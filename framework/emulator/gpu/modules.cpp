@@ -15,7 +15,7 @@ void Modules::load() {
   const auto own_file = [&code = process_.code](std::string_view name) { return code.own_file(name); };
   while (modules_.size() < process_.code.modules.size()) {
     try {
-      modules_.emplace_back(process_.code.modules[modules_.size()].ptx, own_file, allocate);
+      modules_.emplace_back(process_.code.modules[modules_.size()].ptx, own_file, allocate, process_.code.hints);
     } catch (const ptx::SyntaxError& error) {
       process_.journal.stop(detectors::unsupported_feature(fmt::format("this program's PTX ({})", error.what()), {}));
     }

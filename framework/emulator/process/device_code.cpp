@@ -21,6 +21,9 @@ std::uint32_t ModuleCode::registers_of(std::string_view symbol) const {
 }
 
 DeviceCode::DeviceCode(std::vector<std::string> ptx, const protocol::Setup& setup) : own_files(setup.own_files) {
+  for (std::size_t i = 0; i < own_files.size() && i < setup.own_texts.size(); ++i) {
+    hints.add_file(own_files[i].shown_as, setup.own_texts[i]);
+  }
   for (std::size_t i = 0; i < ptx.size(); ++i) {
     modules.push_back(
         {std::move(ptx[i]), i < setup.resources.size() ? setup.resources[i] : protocol::ModuleResources()});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "framework/protocol/session.hpp"
+#include "framework/ptx/source_hints.hpp"
 
 namespace cudalab::emulator {
 
@@ -30,6 +31,7 @@ struct DeviceCode {
 
   std::vector<ModuleCode> modules;  ///< In the order that they register.
   std::vector<protocol::OwnFile> own_files;
+  ptx::SourceHints hints;
 };
 
 }  // namespace cudalab::emulator

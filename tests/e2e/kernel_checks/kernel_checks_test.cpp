@@ -57,15 +57,17 @@ Marks reported_in(const nlohmann::json& report) {
 }  // namespace
 
 TEST_CASE("each faulty kernel gives one finding, at exactly its marked lines") {
-  const CheckedRun run = run_checked(kPrograms / "twins.cu", "faulty");
-  INFO(run.finished.err);
-  CHECK(run.finished.status == 1);
-  CHECK(reported_in(run.report) == marked_in(kPrograms / "twins.cu", "expect"));
-  CHECK(run.finished.out == std::to_string(run.report["findings"].size()) + " kernels\n");
+  for (const char* program : {"twins.cu", "undefined.cu"}) {
+    const CheckedRun run = run_checked(kPrograms / program, "faulty");
+    INFO(run.finished.err);
+    CHECK(run.finished.status == 1);
+    CHECK(reported_in(run.report) == marked_in(kPrograms / program, "expect"));
+    CHECK(run.finished.out == std::to_string(run.report["findings"].size()) + " kernels\n");
+  }
 }
 
 TEST_CASE("fixed kernels and correct idioms give none") {
-  for (const char* program : {"twins.cu", "idioms.cu"}) {
+  for (const char* program : {"twins.cu", "undefined.cu", "idioms.cu"}) {
     const CheckedRun run = run_checked(kPrograms / program, "fixed");
     INFO(run.finished.err);
     CHECK(run.finished.status == 0);

@@ -62,6 +62,39 @@ TEST_CASE("a register that was never assigned is unwritten, but the optimiser ma
   CHECK(blamed_line("mov.b32 %r5, %r9; setp.lt.u32 %p1, %t, 32; selp.b32 %r0, 1, %r5, %p1; @%p9 bra L; L:") == 0);
 }
 
+TEST_CASE("a computed value may be stored in global memory, where it remembers its first read") {
+  TestDevice device(kLoadUnwritten + R"(
+      setp.ne.u32 %p1, %nctaid.x, 1; @%p1 bra LATER;
+      add.u32 %r3, %r2, 1; st.global.u32 [%base+400], %r3; exit;
+    LATER: .loc 1 8 0
+      ld.global.u32 %r4, [%base+400];)" +
+                    branch_on("%r4"));
+  device.machine.defers_unwritten_stores = true;
+  device.run();
+  CHECK(device.buffer->unwritten({0, 4096}) == ByteSet({400, 404}));
+  const auto read = device.buffer->first_read({0, 4096});
+  REQUIRE(read);
+  CHECK(read->at.line == 4);
+  CHECK(device.line_of_only(FaultKind::uninitialized) == 4);
+  CHECK(device.faults[0].stored_as == read);
+
+  SUBCASE("a copy keeps it, and a write ends it") {
+    memory::copy(*device.buffer, 2, *device.buffer, {0, 404});
+    CHECK(device.buffer->first_read({400, 402}) == nullptr);
+    CHECK(device.buffer->first_read({405, 406}) == read);
+    device.buffer->mark_written({402, 406});
+    device.buffer->mark_unwritten({402, 406});
+    CHECK(device.buffer->first_read({0, 4096}) == nullptr);
+  }
+  SUBCASE("a later launch that uses it names that read, once") {
+    device.faults.clear();
+    device.run(32, 2);
+    CHECK(device.line_of_only(FaultKind::uninitialized) == 8);
+    CHECK(device.faults[0].earlier_read == read);
+    CHECK_FALSE(memory::report_use(*read, {}));
+  }
+}
+
 TEST_CASE("an unwritten byte stays unwritten through every instruction, in memory too") {
   for (const std::string change :
        {"not.b32 %r4, %r3;", "xor.b32 %r4, %r3, 255;", "sub.u32 %r4, 255, %r3;", "shr.u32 %r4, %r3, 1;",
