@@ -25,8 +25,8 @@ extern "C" [[noreturn]] void __assert_fail(const char*, const char*, unsigned, c
 namespace cudalab::host {
 namespace {
 
-/// Why this thread is about to die, as the text of a Stop. It is kept off the heap, which may be damaged.
-constinit thread_local std::array<char, 768> last_words{};
+/// The text of the Stop that this thread is about to send. It is kept off the heap, which may be damaged.
+constinit thread_local std::array<char, 768> crash_message{};
 constinit thread_local sigjmp_buf* unwinding = nullptr;
 constinit thread_local bool stopping = false;
 
@@ -41,12 +41,12 @@ std::vector<GuardedArray>& guarded_arrays() {
   return *instance;
 }
 
-/// The first reason stands: an uncaught exception goes on to abort, and that to a signal.
-[[gnu::format(printf, 1, 2)]] void give_reason(const char* format, ...) {
-  if (last_words[0] != '\0') return;
+/// Only the first message is kept. An uncaught exception leads to abort and then to a signal, and those say less.
+[[gnu::format(printf, 1, 2)]] void set_crash_message(const char* format, ...) {
+  if (crash_message[0] != '\0') return;
   va_list arguments;
   va_start(arguments, format);
-  std::vsnprintf(last_words.data(), last_words.size(), format, arguments);
+  std::vsnprintf(crash_message.data(), crash_message.size(), format, arguments);
   va_end(arguments);
 }
 
@@ -67,22 +67,25 @@ void explain_fault(const siginfo_t& fault, const ucontext_t& context) {
   for (const GuardedArray& array : guarded_arrays()) {
     if (address + array.guard_bytes < array.addresses.begin || address >= array.addresses.end + array.guard_bytes)
       continue;
-    give_reason(
-        "host code ran %s of `%s`, which has %zu bytes\ncheck the loop's bounds, and the size of the last piece",
-        address < array.addresses.begin ? "off the start" : "past the end", array.name.c_str(),
+    set_crash_message(
+        "host code went %s of `%s`, which has %zu bytes\ncheck the bounds of the loop. If the work is split into "
+        "chunks, the last chunk may be shorter",
+        address < array.addresses.begin ? "before the start" : "past the end", array.name.c_str(),
         static_cast<std::size_t>(array.addresses.size()));
   }
   if (fault.si_code > 0 && fault.si_code != SI_KERNEL && address < kNullPage) {
-    give_reason(
+    set_crash_message(
         "host code used a null pointer (a segmentation fault at address %#zx)\n"
-        "make the pointer point at memory before this line, and check that its allocation succeeded",
+        "allocate memory for the pointer before this line, and check that the allocation succeeded",
         static_cast<std::size_t>(address));
   } else if (overflowed_stack(address, context)) {
-    give_reason("the host's stack overflowed\nput large arrays on the heap, and check that recursion ends");
+    set_crash_message(
+        "the host's stack overflowed\nallocate large arrays with malloc or std::vector, and check that any recursion "
+        "ends");
   } else {
-    give_reason(
-        "host code touched memory that it may not (a segmentation fault)\n"
-        "check the index against the array's size, and that the pointer was set and not yet freed");
+    set_crash_message(
+        "host code used an invalid address (a segmentation fault)\n"
+        "check that the index is smaller than the array's size, and that the memory is allocated and not yet freed");
   }
 }
 
@@ -92,25 +95,24 @@ void explain(int signal, const siginfo_t& fault, const ucontext_t& context) {
     case SIGBUS:
       return explain_fault(fault, context);
     case SIGFPE:
-      return give_reason("host code divided an integer by zero\ncheck the divisor");
+      return set_crash_message("host code divided an integer by zero\ncheck the divisor");
     case SIGABRT:
-      return give_reason(
-          "the C library aborted the program, most likely on finding its heap or stack damaged\n"
-          "look for a write past the end of a host array, a second free, or a free of memory that "
-          "malloc did not give");
+      return set_crash_message(
+          "the C library stopped the program, probably because the heap or the stack is damaged\n"
+          "look for a write past the end of a host array, or for `free` on a pointer that did not come from malloc");
     default:
-      return give_reason(
+      return set_crash_message(
           "host code ran an illegal instruction\n"
           "look for a function that ends without returning its value");
   }
 }
 
-/// The unwinder follows a smashed stack into a second fault, which lands back here.
-Stack stack_of_crash() {
+/// On a damaged stack the unwinder itself can fault. The signal handler then jumps back here.
+CallStack stack_of_crash() {
   sigjmp_buf escape;
   if (sigsetjmp(escape, 0) != 0) return shadow_stack();
   unwinding = &escape;
-  const Stack stack = unwound_stack();
+  const CallStack stack = unwound_stack();
   return stack.size > 0 ? stack : shadow_stack();
 }
 
@@ -122,15 +124,15 @@ void on_fatal_signal(int signal, siginfo_t* fault, void* context) {
   }
   thread_local_state.in_runtime = true;
   explain(signal, *fault, *static_cast<ucontext_t*>(context));
-  const Stack stack = stack_of_crash();
+  const CallStack stack = stack_of_crash();
   unwinding = nullptr;
   const bool has_address = (signal == SIGSEGV || signal == SIGBUS) && fault->si_code > 0;
-  stop_at(stack, FindingKind::host_crash, last_words.data(),
+  stop_at(stack, FindingKind::host_crash, crash_message.data(),
           has_address ? reinterpret_cast<std::uintptr_t>(fault->si_addr) : 0);
 }
 
 void explain_exception(const std::type_info& type) {
-  constexpr const char* kHelp = "catch it, or mend what makes it be thrown";
+  constexpr const char* kHelp = "fix the problem that the exception reports, or catch the exception";
   const char* demangled = abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr);
   const char* name = demangled != nullptr ? demangled : type.name();
   try {
@@ -138,13 +140,13 @@ void explain_exception(const std::type_info& type) {
   } catch (const std::exception& error) {
     const std::string_view what = error.what();
     const auto first_line = static_cast<int>(std::min({what.find('\n'), what.size(), std::size_t{400}}));
-    give_reason("nothing caught the exception `%.200s`: %.*s\n%s", name, first_line, what.data(), kHelp);
+    set_crash_message("nothing caught the exception `%.200s`: %.*s\n%s", name, first_line, what.data(), kHelp);
   } catch (...) {
-    give_reason("nothing caught an exception of type `%.200s`\n%s", name, kHelp);
+    set_crash_message("nothing caught an exception of type `%.200s`\n%s", name, kHelp);
   }
 }
 
-/// For a program that stops itself, and so has a sound heap: a race in its last accesses may be the cause.
+/// A race in the program's last accesses may be why it stops. Sending them needs the heap, so this is not for a crash.
 void report_last_accesses() {
   if (thread_local_state.in_runtime) return;
   const RuntimeScope scope;
@@ -153,7 +155,7 @@ void report_last_accesses() {
 
 [[noreturn]] void on_terminate() {
   if (const std::type_info* type = abi::__cxa_current_exception_type()) explain_exception(*type);
-  give_reason("the program called std::terminate\njoin or detach each std::thread before it is destroyed");
+  set_crash_message("the program called std::terminate\njoin or detach each std::thread before it is destroyed");
   std::abort();
 }
 
@@ -174,14 +176,14 @@ void name_guarded_array(std::string_view name, std::span<const std::byte> array,
   guarded_arrays().push_back({std::string(name), {begin, begin + array.size()}, guard_bytes});
 }
 
-void stop_at(const Stack& stack, FindingKind kind, std::string_view text, std::uint64_t fault_address) {
+void stop_at(const CallStack& stack, FindingKind kind, std::string_view text, std::uint64_t fault_address) {
   static std::atomic<bool> taken = false;
   stopping = thread_local_state.in_runtime = true;
   while (taken.exchange(true)) pause();
   const HostThread* thread = thread_local_state.thread;
   const protocol::ThreadId id = thread != nullptr ? thread->id : protocol::kMainThread;
   const protocol::Stop command{static_cast<std::uint64_t>(kind), fault_address};
-  connection().send({protocol::Stop::kCode, id, connection().define_site(id, stack.span())},
+  connection().send({protocol::Stop::kCode, id, connection().define_call_site(id, stack.span())},
                     {protocol::bytes_of(command), std::as_bytes(std::span(text))});
   connection().flush();
   flush_output();
@@ -200,14 +202,14 @@ extern "C" {
 [[noreturn]] void cudalab_unsupported(const char* name) { unsupported(name); }
 
 void abort() noexcept {
-  give_reason("the program called abort");
+  set_crash_message("the program called abort");
   report_last_accesses();
   CUDALAB_ORIGINAL(abort)();
   __builtin_unreachable();
 }
 
 void __assert_fail(const char* condition, const char* file, unsigned line, const char* function) noexcept {
-  give_reason("the assertion `%.400s` failed in host code", condition);
+  set_crash_message("the assertion `%.400s` failed in host code", condition);
   report_last_accesses();
   CUDALAB_ORIGINAL(__assert_fail)(condition, file, line, function);
   __builtin_unreachable();

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "framework/host/tracking/sites.hpp"
+#include "framework/host/tracking/call_stack.hpp"
 #include "framework/trace/finding.hpp"
 
 namespace cudalab::host {
@@ -12,6 +12,7 @@ namespace cudalab::host {
 void catch_crashes();
 
 /// Sends the finding, writes out what was printed, and ends the process. It is safe in a signal handler.
-[[noreturn]] void stop_at(const Stack& stack, FindingKind kind, std::string_view text, std::uint64_t fault_address = 0);
+[[noreturn]] void stop_at(const CallStack& stack, FindingKind kind, std::string_view text,
+                          std::uint64_t fault_address = 0);
 
 }  // namespace cudalab::host

@@ -15,25 +15,26 @@
 namespace cudalab::host {
 namespace {
 
-/// How long an overdue thread is watched, so that a loop can come round.
+/// How long an overdue thread is watched, so that its loop completes at least one iteration.
 constexpr int kTicksWatched = 100;
 
 constinit thread_local std::atomic<int> overdue_ticks = 0;
 
-/// The timer would name whichever line it interrupted, so another on each run. The loop is instead named by the last
-/// basic block that runs in the outermost function that runs. In unoptimised code that is its test, if it has one.
+/// The timer interrupts a different line on each run, but a report must be the same every time. So once time is up, we
+/// watch the basic blocks that run, and keep the one with the highest address in the outermost frame. In unoptimised
+/// code that is the loop's condition, if it has one.
 struct LastBlock {
   std::pair<std::uintptr_t, std::uintptr_t> frame_and_address;
-  Stack stack;
+  CallStack stack;
 };
 constinit thread_local LastBlock last_block{};
 
 [[gnu::noinline]] void note_block(const void* address) {
-  const std::pair place{reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)),
-                        reinterpret_cast<std::uintptr_t>(address)};
-  if (place <= last_block.frame_and_address) return;
+  const std::pair position{reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)),
+                           reinterpret_cast<std::uintptr_t>(address)};
+  if (position <= last_block.frame_and_address) return;
   const RuntimeScope scope;
-  last_block = {place, unwound_stack()};
+  last_block = {position, unwound_stack()};
 }
 
 void on_processor_tick(int /*signal*/) {
@@ -64,9 +65,9 @@ void catch_endless_loops(std::uint64_t seconds) {
 void stop_if_overdue() {
   if (overdue_ticks < kTicksWatched) return;
   std::array<char, 200> text{};
-  const auto seconds = static_cast<std::size_t>(setting().run_seconds);
+  const auto seconds = static_cast<std::size_t>(options().run_seconds);
   std::snprintf(text.data(), text.size(),
-                "host code was still running after %zu second%s (the limit `run_seconds`)\n"
+                "host code was still running after %zu second%s, which is the limit `run_seconds`\n"
                 "check that this loop's condition can become false",
                 seconds, seconds == 1 ? "" : "s");
   stop_at(last_block.stack, FindingKind::timeout, text.data());

@@ -9,6 +9,8 @@
 
 #include "framework/host/connection/client.hpp"
 #include "framework/host/cuda/host_memory.hpp"
+#include "framework/host/memory/device_variables.hpp"
+#include "framework/host/memory/unwritten.hpp"
 #include "framework/host/process.hpp"
 #include "framework/protocol/host_commands.hpp"
 #include "framework/protocol/plugin/call.hpp"
@@ -41,11 +43,15 @@ class EmulatedBackend : public Backend {
 
   void fetch(const CallArgument& array, const void* address) override {
     const auto number = reinterpret_cast<std::uintptr_t>(address);
+    for (const HostRangeState& part : unwritten_in({number, number + array.contents.size()})) {
+      send(UseUnwritten{.tag = part.tag, .offset = part.address - number, .size = part.size},
+           std::as_bytes(std::span(array.name)), 0);
+    }
     if (array.memory == MemoryKind::pageable) {
       std::copy_n(static_cast<const std::byte*>(address), array.contents.size(), array.contents.begin());
       return;
     }
-    // The file gives the bytes sooner than the socket, and unlike the mapping it outlives a mistaken free.
+    // Reading the shared file is faster than the socket. Unlike the mapping, it works after a mistaken free too.
     const bool read =
         array.memory != MemoryKind::device && pread(kLoaderSharedFile, array.contents.data(), array.contents.size(),
                                                     static_cast<off_t>(number)) == std::ssize(array.contents);
@@ -85,6 +91,7 @@ Function function_of(void* plugin, std::string_view name) {
   const Call call(file, backend);
   send(BeginCall{}, {}, 0);
   call.invoke(entry);
+  report_device_variable_assignments();
   ask(EndCall{}, {}, 0);
   call.hand_back();
   std::exit(0);  // Leaves the arguments in place for the program's destructors and threads.
@@ -96,7 +103,7 @@ Function function_of(void* plugin, std::string_view name) {
 // An exception of the program's must find no handler here: it is reported from where it was thrown.
 int main(int count, char** words) {  // NOLINT(bugprone-exception-escape)
   using namespace cudalab::host;
-  enum Word { plugin_file = 1, run_seconds, threads, calendar, mode, program_name };
+  enum Argument { plugin_file = 1, run_seconds, threads, calendar, mode, program_name };
   if (count <= program_name) {
     std::fputs("cudalab-host is a part of cudalab, which starts it\n", stderr);
     return 2;

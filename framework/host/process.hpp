@@ -7,10 +7,10 @@
 
 #include "framework/trace/finding.hpp"
 
-/// The student's process as its loader sees it.
+/// Starts and ends the student's process. Its code is a shared object, the plugin, which main.cpp loads and calls.
 namespace cudalab::host {
 
-struct Setting {
+struct ProcessOptions {
   int socket = -1;
   int shared_file = -1;
   const char* plugin = "";  ///< The path that will be given to dlopen.
@@ -20,8 +20,8 @@ struct Setting {
 };
 
 /// Connects, and from here on reports how the process ends. Call it once, before loading the plugin.
-void start(const Setting& setting);
-const Setting& setting();
+void start(const ProcessOptions& given);
+const ProcessOptions& options();
 
 /// Unlike one that called exit, a program whose main returned has had its chance to clean up, whatever its status.
 void note_return_from_main();

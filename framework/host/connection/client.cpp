@@ -6,7 +6,7 @@
 #include "framework/host/connection/connection.hpp"
 #include "framework/host/cuda/jobs.hpp"
 #include "framework/host/endless_loops.hpp"
-#include "framework/host/libc/heap.hpp"
+#include "framework/host/memory/unwritten.hpp"
 #include "framework/host/tracking/host_thread.hpp"
 #include "framework/host/tracking/ordering.hpp"
 
@@ -34,15 +34,15 @@ void check_writable(std::span<std::byte> bytes) {
 
 protocol::CommandHeader begin_command(protocol::Code code, protocol::CallSiteId site) {
   HostThread& thread = this_thread();
-  settle_poll(thread);
+  finish_pending_acquire(thread);
   report_progress(thread);
-  thread.has_news = true;
+  thread.active_since_epoch = true;
   return {code, thread.id, site};
 }
 
 std::atomic<bool> doing_job = false;
 
-std::vector<std::byte> wait_for_job() {
+Answer wait_for_job() {
   const RuntimeScope scope;
   return connection().next_job();
 }
@@ -50,12 +50,13 @@ std::vector<std::byte> wait_for_job() {
 [[noreturn]] void do_jobs() {
   HostThread& thread = begin_thread(protocol::kCallbackThread);
   while (true) {
-    const std::vector<std::byte> job = wait_for_job();
+    const Answer job = wait_for_job();
     // Callbacks share this thread, but only their streams order them.
-    thread.knowledge = {};
-    thread.has_news = true;
+    thread.clock = {};
+    thread.active_since_epoch = true;
     doing_job = true;
-    const std::vector<std::byte> result = do_job(job);
+    const std::vector<std::byte> result = do_job(job.payload);
+    apply_range_states(job.range_states);
     doing_job = false;
     send(protocol::JobDone{}, result, 0);
     const RuntimeScope scope;
@@ -68,17 +69,11 @@ std::vector<std::byte> wait_for_job() {
 Answer ask_bytes(protocol::Code code, protocol::Bytes command, const Payload& payload, protocol::CallSiteId site) {
   check_readable(payload.first);
   check_readable(payload.second);
-  const std::optional<HeapOverrun> overrun = heap_overrun(payload.answer);
-  const Payload safe{payload.first, payload.second, overrun ? std::span<std::byte>() : payload.answer};
-  check_writable(safe.answer);
+  check_writable(payload.answer);
   const RuntimeScope scope;
   stop_if_overdue();
-  Answer answer = connection().ask(begin_command(code, site), command, safe);
-  if (answer.reply.status != 0) return answer;  // The call touched nothing, and has its own finding.
-  if (overrun) stop_for(*overrun, "writes");
-  for (const protocol::Bytes sent : {payload.first, payload.second}) {
-    if (const std::optional<HeapOverrun> overread = heap_overrun(sent)) stop_for(*overread, "reads");
-  }
+  Answer answer = connection().ask(begin_command(code, site), command, payload);
+  apply_range_states(answer.range_states);
   return answer;
 }
 

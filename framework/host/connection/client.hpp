@@ -12,7 +12,7 @@
 /// own calls of memcpy, locks and clocks are never taken for the program's.
 namespace cudalab::host {
 
-/// The bytes that travel with a command. A pointer of the program's that is bad crashes it at the call's line.
+/// The bytes that travel with a command. If the program passed a bad pointer, it crashes at the line of its call.
 struct Payload {
   protocol::Bytes first, second;  ///< Sent one after the other, uncopied.
   std::span<std::byte> answer;    ///< Gets the reply's payload, if that fits. Otherwise it is in the Answer.
@@ -21,10 +21,11 @@ struct Payload {
 struct Answer {
   protocol::Reply reply;
   std::vector<std::byte> payload;
+  std::vector<protocol::HostRangeState> range_states;  ///< `ask` has applied them already.
 };
 
 /// The call stack from which the program entered the runtime on this thread.
-protocol::CallSiteId current_site();
+protocol::CallSiteId current_call_site();
 
 Answer ask_bytes(protocol::Code code, protocol::Bytes command, const Payload& payload, protocol::CallSiteId site);
 void send_bytes(protocol::Code code, protocol::Bytes command, protocol::Bytes payload, protocol::CallSiteId site);
@@ -32,14 +33,14 @@ void send_bytes(protocol::Code code, protocol::Bytes command, protocol::Bytes pa
 /// Sends what this thread has touched and the time that it has spent, then the command, and waits for the answer.
 /// Prints what kernels printed. Ends the process when the emulator has stopped the run.
 template <class Command>
-Answer ask(const Command& command, const Payload& payload = {}, protocol::CallSiteId site = current_site()) {
+Answer ask(const Command& command, const Payload& payload = {}, protocol::CallSiteId site = current_call_site()) {
   static_assert(Command::kAnswered);
   return ask_bytes(Command::kCode, protocol::bytes_of(command), payload, site);
 }
 
 /// The same for a command with no answer, which waits in the batch until the next ask.
 template <class Command>
-void send(const Command& command, protocol::Bytes payload = {}, protocol::CallSiteId site = current_site()) {
+void send(const Command& command, protocol::Bytes payload = {}, protocol::CallSiteId site = current_call_site()) {
   static_assert(!Command::kAnswered);
   send_bytes(Command::kCode, protocol::bytes_of(command), payload, site);
 }

@@ -13,7 +13,7 @@
 namespace cudalab::host {
 namespace {
 
-/// The program has closed or replaced our descriptor. The engine knows this signal.
+/// The program has closed or replaced our descriptor. The backend reports SIGPIPE as that.
 [[noreturn]] void lose_connection() {
   flush_output();
   std::signal(SIGPIPE, SIG_DFL);
@@ -47,7 +47,7 @@ void Connection::flush() {
   write_batch();
 }
 
-protocol::CallSiteId Connection::define_site(protocol::ThreadId thread, std::span<const std::uint64_t> frames) {
+protocol::CallSiteId Connection::define_call_site(protocol::ThreadId thread, std::span<const std::uint64_t> frames) {
   if (!is_open()) return 0;
   const std::lock_guard lock(sending_);
   const protocol::DefineCallSite command;
@@ -121,11 +121,11 @@ bool Connection::receive_frame() {
 
   lock.lock();
   if (waiter != nullptr) {
-    waiter->answer = {reply, std::move(payload)};
+    waiter->answer = {reply, std::move(payload), std::move(states)};
     waiter->answered = true;
     std::erase(waiters_, waiter);
   } else if (reply.is_job != 0) {
-    jobs_.push_back(std::move(payload));
+    jobs_.push_back({reply, std::move(payload), std::move(states)});
   }
   return true;
 }
@@ -174,8 +174,8 @@ void Connection::ask_last(protocol::CommandHeader header, protocol::Bytes comman
   socket_ = -1;
 }
 
-std::vector<std::byte> Connection::next_job() {
-  std::vector<std::byte> job;
+Answer Connection::next_job() {
+  Answer job;
   const auto take = [&] {
     if (jobs_.empty()) return false;
     job = std::move(jobs_.front());

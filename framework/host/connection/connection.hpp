@@ -21,18 +21,19 @@ class Connection {
  public:
   void open(int socket) { socket_ = socket; }
   bool is_open() const { return socket_ >= 0; }
-  /// Lets go of the socket without a word. Later commands are dropped, and asks fail.
+  /// Closes the socket and sends nothing more. Later commands are dropped, and asks fail.
   void abandon();
 
   /// Adds a command to the batch. The header's size is filled in.
   void send(protocol::CommandHeader header, std::initializer_list<protocol::Bytes> parts);
   void flush();
-  protocol::CallSiteId define_site(protocol::ThreadId thread, std::span<const std::uint64_t> frames);
+  protocol::CallSiteId define_call_site(protocol::ThreadId thread, std::span<const std::uint64_t> frames);
 
   Answer ask(protocol::CommandHeader header, protocol::Bytes command, const Payload& payload);
-  /// Sends the command that the socket's closing answers, and returns then, so that the process can finish.
+  /// Sends the run's last command, and returns when the emulator has closed the socket.
   void ask_last(protocol::CommandHeader header, protocol::Bytes command);
-  std::vector<std::byte> next_job();
+  /// Waits for a frame whose payload is a protocol::Job.
+  Answer next_job();
 
   /// Whether a kernel was parked at the last reply.
   bool has_parked_work() const { return parked_; }
@@ -69,7 +70,7 @@ class Connection {
   bool has_reader_ = false;
   bool closed_ = false;
   std::vector<Waiter*> waiters_;
-  std::deque<std::vector<std::byte>> jobs_;
+  std::deque<Answer> jobs_;
 };
 
 /// Never destroyed, since the program's threads and destructors may outlast ours.

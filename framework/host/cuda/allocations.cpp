@@ -25,8 +25,8 @@ std::size_t allocate_rows(Api& api, void** address, std::size_t width, std::uint
   return pitch;
 }
 
-cudaError_t free_call(std::string_view name, void* address, bool pinned) {
-  return Api::run(name, [&](Api& api) { unmap_host_memory(api.ask(protocol::Free{number(address), pinned}).payload); });
+cudaError_t free_call(std::string_view name, const protocol::Free& request) {
+  return Api::run(name, [&](Api& api) { unmap_host_memory(api.ask(request).payload); });
 }
 
 protocol::PointerDescription describe_pointer(Api& api, const void* address) {
@@ -35,12 +35,12 @@ protocol::PointerDescription describe_pointer(Api& api, const void* address) {
 
 protocol::PointerDescription describe_host_pointer(Api& api, const void* address) {
   const protocol::PointerDescription description = describe_pointer(api, address);
-  api.check(seen_by_both(description.kind), "the pointer is not to pinned or registered memory");
+  api.check(seen_by_both(description.kind), "the pointer does not point to pinned or registered memory");
   return description;
 }
 
 void check_location(Api& api, cudaMemLocation location) {
-  api.check(location.type != cudaMemLocationTypeInvalid, "the location has no type");
+  api.check(location.type != cudaMemLocationTypeInvalid, "the `type` of the location is not set");
   if (location.type == cudaMemLocationTypeDevice) api.check_device(location.id);
 }
 
@@ -75,7 +75,7 @@ cudaError_t cudaMallocHost(void** address, std::size_t size) {
 cudaError_t cudaHostAlloc(void** address, std::size_t size, unsigned flags) {
   return Api::run(__func__, [&](Api& api) {
     api.check(flags <= (cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined),
-              "the flags are not those of cudaHostAlloc");
+              "the flags are not valid for cudaHostAlloc");
     allocate_shared(api, address, MemoryKind::pinned, flags, size);
   });
 }
@@ -88,13 +88,13 @@ cudaError_t cudaMallocManaged(void** address, std::size_t size, unsigned flags) 
   });
 }
 
-cudaError_t cudaFree(void* address) { return free_call(__func__, address, false); }
-cudaError_t cudaFreeHost(void* address) { return free_call(__func__, address, true); }
+cudaError_t cudaFree(void* address) { return free_call(__func__, {.address = number(address)}); }
+cudaError_t cudaFreeHost(void* address) { return free_call(__func__, {.address = number(address), .pinned = 1}); }
 
 cudaError_t cudaHostRegister(void* address, std::size_t size, unsigned flags) {
   return Api::run(__func__, [&](Api& api) {
-    api.check(flags < 2 * cudaHostRegisterReadOnly, "the flags are not those of cudaHostRegister");
-    api.check(is_mapped(number(address), size), "the range is not all the program's memory");
+    api.check(flags < 2 * cudaHostRegisterReadOnly, "the flags are not valid for cudaHostRegister");
+    api.check(is_mapped(number(address), size), "part of the range is not allocated memory");
     api.ask(protocol::Register{number(address), size, flags});
     share_registered(number(address), size);
   });
@@ -147,7 +147,7 @@ cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
 cudaError_t CUDALAB_NEWEST(cudaMemPrefetchAsync, _v2)(const void* address, std::size_t size, cudaMemLocation location,
                                                       unsigned flags, cudaStream_t stream) {
   return Api::run(__func__, [&](Api& api) {
-    api.check(flags == 0 && size > 0, "the flags must be 0, and the size must not be");
+    api.check(flags == 0 && size > 0, "the flags must be 0, and the size must be more than 0");
     check_location(api, location);
     api.ask(protocol::AdviseManaged{number(address), size, stream_handle(stream), protocol::AdviseManaged::prefetch});
   });
@@ -156,9 +156,11 @@ cudaError_t CUDALAB_NEWEST(cudaMemPrefetchAsync, _v2)(const void* address, std::
 cudaError_t CUDALAB_NEWEST(cudaMemAdvise, _v2)(const void* address, std::size_t size, cudaMemoryAdvise advice,
                                                cudaMemLocation location) {
   return Api::run(__func__, [&](Api& api) {
-    api.check(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy,
+    const bool names_location = is_one_of(
+        advice, {cudaMemAdviseSetPreferredLocation, cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy});
+    api.check(names_location || is_one_of(advice, {cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetReadMostly,
+                                                   cudaMemAdviseUnsetPreferredLocation}),
               "there is no such advice");
-    const bool names_location = advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
     if (names_location) check_location(api, location);
     api.ask(protocol::AdviseManaged{number(address), size});
   });

@@ -3,12 +3,20 @@
 #include <string>
 #include <utility>
 
+#include "framework/host/memory/graph_buffers.hpp"
 #include "framework/protocol/error_names.hpp"
 
 namespace cudalab::host {
 namespace {
 
 thread_local bool null_stream_is_per_thread = false;
+
+/// The requests that often follow a graph's launch, and that certainly do not wait for it.
+bool never_waits(std::uint32_t request) {
+  using namespace protocol;
+  return is_one_of(request, {number_of<LaunchGraph>(), number_of<Launch>(), number_of<FindKernel>(),
+                             number_of<RecordEvent>(), number_of<Destroy>()});
+}
 
 }  // namespace
 
@@ -17,9 +25,10 @@ Api::Api(std::string_view name, std::optional<protocol::CallSiteId> site) : site
 }
 
 Answer Api::ask_numbered(std::uint32_t request, const Payload& payload) {
-  if (!site_) site_ = current_site();
+  if (!site_) site_ = current_call_site();
   command_.request = request;
   Answer answer = host::ask(command_, payload, *site_);
+  if (!never_waits(request)) note_possible_wait();
   const auto status = static_cast<cudaError_t>(answer.reply.status);
   not_ready_ = status == cudaErrorNotReady;
   if (status != cudaSuccess && !not_ready_) throw ApiFailure(status);
@@ -33,7 +42,7 @@ void Api::refuse(cudaError_t status, std::string_view reason) {
 
 void Api::check_device(int device) {
   if (device == 0) return;
-  refuse(cudaErrorInvalidDevice, "there is no device " + std::to_string(device) + "; the only one is device 0");
+  refuse(cudaErrorInvalidDevice, "there is no device " + std::to_string(device) + ". The only one is device 0");
 }
 
 cudaError_t& Api::last_error() {

@@ -2,8 +2,10 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <exception>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -69,7 +71,7 @@ class Api {
   /// What a pointer argument points to. Fails the call for a null one.
   template <class Value>
   Value& at(Value* pointer) {
-    check(pointer != nullptr, "a pointer argument is null");
+    check(pointer != nullptr, "one of the arguments is a null pointer");
     return *pointer;
   }
 
@@ -102,7 +104,7 @@ cudaError_t create(std::string_view name, Pointer* result, const Request& reques
   return Api::run(name, [&](Api& api) { api.create(result, request); });
 }
 
-/// While one lives, this thread's null stream is its per-thread stream.
+/// While one exists, this thread's null stream is its per-thread stream.
 class PerThreadDefault {
  public:
   PerThreadDefault();
@@ -110,6 +112,11 @@ class PerThreadDefault {
   PerThreadDefault& operator=(const PerThreadDefault&) = delete;
   ~PerThreadDefault();
 };
+
+template <class Enum>
+bool is_one_of(Enum value, std::initializer_list<Enum> values) {
+  return std::ranges::find(values, value) != values.end();
+}
 
 inline std::uint64_t number(const volatile void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -124,7 +131,7 @@ inline protocol::Target blocking_call() { return {protocol::Target::blocking_cal
 
 /// State that outlives the program's own destructors, which may still call CUDA.
 template <class State>
-State& lasting() {
+State& never_destroyed() {
   static auto* const state = new State();
   return *state;
 }

@@ -3,6 +3,10 @@
 #include "framework/host/cuda/host_memory.hpp"
 #include "framework/host/cuda/symbols.hpp"
 #include "framework/host/cuda/work.hpp"
+#include "framework/host/memory/checks.hpp"
+#include "framework/host/memory/device_variables.hpp"
+#include "framework/host/memory/graph_buffers.hpp"
+#include "framework/host/memory/unwritten.hpp"
 #include "framework/protocol/regions.hpp"
 
 namespace cudalab::host {
@@ -14,16 +18,46 @@ using protocol::Target;
 
 /// One side of a copy, as far as this process must move it.
 struct CopySide {
-  CopySide(const Region& region, const Extent& extent) : pageable(is_pageable(region.address)) {
+  CopySide(const Region& region, const Extent& extent, AccessMode mode) : pageable(is_pageable(region.address)) {
     const std::optional<std::uint64_t> span = span_of(region, extent);
     reachable = pageable && span && *span > 0 && is_mapped(region.address, *span);
     if (reachable && *span == packed_size(extent)) in_one_piece = {pointer<std::byte*>(region.address), *span};
+    error = check_copy(region, extent, mode);
   }
 
   bool pageable = false;
   bool reachable = false;
   std::span<std::byte> in_one_piece;
+  std::optional<MemoryError> error;
 };
+
+ByteRange addresses_of(const Region& region, const Extent& extent) {
+  return {region.address, region.address + span_of(region, extent).value_or(0)};
+}
+
+void mark_rows_written(const Region& region, const Extent& extent) {
+  for_each_row(region, extent, [&](std::uint64_t row, std::uint64_t /*packed*/) {
+    shadow.mark_written({region.address + row, region.address + row + extent.width});
+  });
+}
+
+/// Sends a copy that is not for a graph's node, with the bytes of its pageable sides. Returns a node if it was
+/// captured.
+Handle transfer(Api& api, const protocol::Copy& copy, const CopySide& to, const CopySide& from) {
+  declare_unwritten(copy.from, copy.extent);
+  const bool scattered_source = from.reachable && from.in_one_piece.empty();
+  const std::vector<std::byte> gathered = scattered_source ? gather(copy.from, copy.extent) : std::vector<std::byte>();
+  const Answer answer = api.ask(copy, scattered_source ? protocol::Bytes(gathered) : from.in_one_piece,
+                                to.error ? std::span<std::byte>() : to.in_one_piece);
+  if (answer.reply.payload_size == 0 || to.error) return answer.reply.value;
+  if (answer.payload.empty()) {
+    mark_rows_written(copy.to, copy.extent);
+  } else {
+    scatter(answer.payload, copy.to, copy.extent);
+  }
+  apply_range_states(answer.range_states);  // Again, as they are about the bytes that have just arrived.
+  return answer.reply.value;
+}
 
 Region region_in(const cudaPitchedPtr& memory, const cudaPos& position = {}) {
   const std::uint64_t slice_pitch = memory.pitch * memory.ysize;
@@ -52,11 +86,13 @@ cudaError_t fill_call(std::string_view name, Target target, const Region& to, co
   return forward(name, protocol::Fill{target, to, extent, static_cast<std::uint32_t>(value)});
 }
 
-void* place_in_variable(Api& api, const void* symbol, std::size_t offset, cudaMemcpyKind kind, cudaMemcpyKind usual) {
+void* address_in_variable(Api& api, const void* symbol, std::size_t offset, cudaMemcpyKind kind, cudaMemcpyKind usual) {
   const protocol::PointerDescription variable = find_variable(api, symbol);
   api.check(kind == usual || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
-            "the direction puts the variable on the host's side", cudaErrorInvalidMemcpyDirection);
-  api.check(offset <= variable.size, "the offset, which counts bytes, is past the end of the variable");
+            "the direction says that the variable is in host memory, but it is on the device",
+            cudaErrorInvalidMemcpyDirection);
+  api.check(offset <= variable.size,
+            "the offset is past the end of the variable. The offset counts bytes, not elements");
   return pointer(variable.address + offset);
 }
 
@@ -64,16 +100,17 @@ void* place_in_variable(Api& api, const void* symbol, std::size_t offset, cudaMe
 
 std::vector<std::byte> gather(const Region& region, const Extent& extent) {
   std::vector<std::byte> packed(packed_size(extent));
-  for_each_row(region, extent, [&](std::uint64_t row, std::uint64_t place) {
-    std::memcpy(packed.data() + place, pointer(region.address + row), extent.width);
+  for_each_row(region, extent, [&](std::uint64_t row, std::uint64_t offset) {
+    std::memcpy(packed.data() + offset, pointer(region.address + row), extent.width);
   });
   return packed;
 }
 
 void scatter(protocol::Bytes packed, const Region& region, const Extent& extent) {
-  for_each_row(region, extent, [&](std::uint64_t row, std::uint64_t place) {
-    std::memcpy(pointer(region.address + row), packed.data() + place, extent.width);
+  for_each_row(region, extent, [&](std::uint64_t row, std::uint64_t offset) {
+    std::memcpy(pointer(region.address + row), packed.data() + offset, extent.width);
   });
+  mark_rows_written(region, extent);
 }
 
 protocol::Copy linear_copy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {
@@ -92,30 +129,45 @@ protocol::Copy volume_copy(Api& api, const cudaMemcpy3DParms* parameters) {
 
 protocol::Copy copy_to_variable(Api& api, const void* symbol, const void* from, std::size_t size, std::size_t offset,
                                 cudaMemcpyKind kind) {
-  return linear_copy(place_in_variable(api, symbol, offset, kind, cudaMemcpyHostToDevice), from, size, kind);
+  return linear_copy(address_in_variable(api, symbol, offset, kind, cudaMemcpyHostToDevice), from, size, kind);
 }
 
 protocol::Copy copy_from_variable(Api& api, void* to, const void* symbol, std::size_t size, std::size_t offset,
                                   cudaMemcpyKind kind) {
-  return linear_copy(to, place_in_variable(api, symbol, offset, kind, cudaMemcpyDeviceToHost), size, kind);
+  return linear_copy(to, address_in_variable(api, symbol, offset, kind, cudaMemcpyDeviceToHost), size, kind);
+}
+
+void declare_unwritten(const Region& source, const Extent& extent) {
+  const std::vector<protocol::HostRangeState> states = unwritten_in(addresses_of(source, extent));
+  if (!states.empty()) send(protocol::DeclareUnwritten{}, std::as_bytes(std::span(states)), 0);
 }
 
 Handle submit_copy(Api& api, Target target, protocol::Copy copy) {
-  const CopySide to(copy.to, copy.extent), from(copy.from, copy.extent);
+  const CopySide to(copy.to, copy.extent, AccessMode::write), from(copy.from, copy.extent, AccessMode::read);
   copy.target = target;
   copy.to_unmapped = to.pageable && !to.reachable;
   copy.from_unmapped = from.pageable && !from.reachable;
-  const bool into_graph = target.kind >= Target::new_node;
+  const bool into_graph = target.kind != Target::stream && target.kind != Target::blocking_call;
   const bool may_be_captured = target.kind == Target::stream && target.handle != protocol::kLegacyStream;
   if ((to.pageable || from.pageable) && (into_graph || may_be_captured)) start_callback_thread();
-  if (into_graph) return api.value(copy);
+  const Handle node = into_graph ? api.value(copy) : transfer(api, copy, to, from);
 
-  const bool scattered_source = from.reachable && from.in_one_piece.empty();
-  const std::vector<std::byte> gathered = scattered_source ? gather(copy.from, copy.extent) : std::vector<std::byte>();
-  const Answer answer =
-      api.ask(copy, scattered_source ? protocol::Bytes(gathered) : from.in_one_piece, to.in_one_piece);
-  if (!answer.payload.empty()) scatter(answer.payload, copy.to, copy.extent);
-  return 0;
+  // A call that failed has thrown by now. It touched nothing, and has a finding of its own.
+  if (to.error) report(*to.error, current_call_site(), Then::end_run);
+  if (from.error) report(*from.error, current_call_site(), Then::end_run);
+  if (to.pageable && from.pageable) {
+    if (shadow.at(copy.to.address) == ByteState::device_variable)
+      on_device_variable_access(copy.to.address, AccessMode::write);
+    if (shadow.at(copy.from.address) == ByteState::device_variable)
+      on_device_variable_access(copy.from.address, AccessMode::read);
+  } else if (to.pageable || from.pageable) {
+    allow_placeholder_at(to.pageable ? copy.to.address : copy.from.address);
+  }
+  if (into_graph || node != 0) {
+    if (to.pageable) add_graph_buffer(copy.to.address, current_call_site());
+    if (from.pageable) add_graph_buffer(copy.from.address, current_call_site());
+  }
+  return node;
 }
 
 extern "C" {

@@ -19,8 +19,8 @@ struct DeviceSettings {
 };
 
 void set_device_flags(Api& api, unsigned flags) {
-  api.check((flags & ~cudaDeviceMask) == 0, "the flags are not those of a device");
-  lasting<DeviceSettings>().flags = flags;
+  api.check((flags & ~cudaDeviceMask) == 0, "the flags are not valid device flags");
+  never_destroyed<DeviceSettings>().flags = flags;
 }
 
 template <class Value>
@@ -60,7 +60,7 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return give(__func__, flags, lasting<DeviceSettings>().flags | cudaDeviceMapHost);
+  return give(__func__, flags, never_destroyed<DeviceSettings>().flags | cudaDeviceMapHost);
 }
 
 cudaError_t cudaDeviceSynchronize() { return forward(__func__, protocol::WaitForDevice{}); }
@@ -70,7 +70,7 @@ cudaError_t cudaDeviceReset() {
     unmap_host_memory(api.ask(protocol::ResetDevice{}).payload);
     unshare_all_registered();
     restore_default_pool();
-    lasting<DeviceSettings>().reset();
+    never_destroyed<DeviceSettings>().reset();
   });
 }
 
@@ -83,12 +83,12 @@ cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
-  lasting<DeviceSettings>().cache = preference;
+  never_destroyed<DeviceSettings>().cache = preference;
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
-  return give(__func__, preference, lasting<DeviceSettings>().cache.load());
+  return give(__func__, preference, never_destroyed<DeviceSettings>().cache.load());
 }
 
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*banks*/) { return cudaSuccess; }

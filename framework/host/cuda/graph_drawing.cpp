@@ -6,10 +6,20 @@
 namespace cudalab::host {
 namespace {
 
-std::string label_of(const DescribedNode& described) {
-  constexpr std::array kTypes{"KERNEL", "MEMCPY", "MEMSET", "HOST", "GRAPH", "EMPTY", "EVENT_WAIT", "EVENT_RECORD"};
-  const auto type = static_cast<std::size_t>(described.node.type);
-  return type < kTypes.size() ? kTypes.at(type) : "MEMORY";
+const char* label_of(const DescribedNode& described) {
+  constexpr auto kLabels =
+      std::to_array<std::pair<cudaGraphNodeType, const char*>>({{cudaGraphNodeTypeKernel, "KERNEL"},
+                                                                {cudaGraphNodeTypeMemcpy, "MEMCPY"},
+                                                                {cudaGraphNodeTypeMemset, "MEMSET"},
+                                                                {cudaGraphNodeTypeHost, "HOST"},
+                                                                {cudaGraphNodeTypeGraph, "GRAPH"},
+                                                                {cudaGraphNodeTypeEmpty, "EMPTY"},
+                                                                {cudaGraphNodeTypeWaitEvent, "EVENT_WAIT"},
+                                                                {cudaGraphNodeTypeEventRecord, "EVENT_RECORD"}});
+  for (const auto& [type, label] : kLabels) {
+    if (described.node.type == type) return label;
+  }
+  return "MEMORY";
 }
 
 }  // namespace

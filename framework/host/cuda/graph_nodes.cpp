@@ -95,7 +95,7 @@ auto any_work(const cudaGraphNodeParams* parameters) {
       case cudaGraphNodeTypeEventRecord:
         return handle_work<protocol::RecordEvent>(given.eventRecord.event)(api, target);
       default:
-        unsupported("conditional, semaphore and hand-made allocation nodes in a graph");
+        unsupported("conditional, semaphore and explicitly added allocation nodes in a graph");
     }
   };
 }
@@ -127,13 +127,13 @@ cudaError_t set_node(std::string_view name, cudaGraphNode_t node, Work work) {
 }
 
 template <class Work>
-cudaError_t set_step(std::string_view name, cudaGraphExec_t exec, cudaGraphNode_t node, Work work) {
+cudaError_t set_exec_node(std::string_view name, cudaGraphExec_t exec, cudaGraphNode_t node, Work work) {
   return Api::run(name, [&](Api& api) { work(api, Target{Target::exec_node, number(exec), number(node)}); });
 }
 
 DescribedNode node_of_type(Api& api, cudaGraphNode_t node, cudaGraphNodeType type) {
   DescribedNode described = describe_node(api, node);
-  api.check(described.node.type == type, "the node is of another type");
+  api.check(described.node.type == type, "the node has a different type from the one that this function is for");
   return described;
 }
 
@@ -154,12 +154,12 @@ struct NodeArguments {
 };
 
 void** keep_arguments(cudaGraphNode_t node, const KnownKernel& kernel, protocol::Bytes parameters) {
-  auto& arguments = lasting<NodeArguments>();
+  auto& arguments = never_destroyed<NodeArguments>();
   const std::lock_guard held(arguments.mutex);
   NodeArguments::Copy& copy = arguments.copies[node];
   copy.bytes.assign(parameters.begin(), parameters.end());
   copy.pointers.clear();
-  for (const protocol::ParameterSlot& place : kernel.parameters) copy.pointers.push_back(&copy.bytes[place.offset]);
+  for (const protocol::ParameterSlot& slot : kernel.parameters) copy.pointers.push_back(&copy.bytes[slot.offset]);
   return copy.pointers.data();
 }
 
@@ -180,7 +180,7 @@ cudaPitchedPtr pitched_pointer(const protocol::Region& region, const protocol::E
   }                                                                                                           \
   cudaError_t set(cudaGraphNode_t node, CUDALAB_UNPACK parameters) { return set_node(__func__, node, work); } \
   cudaError_t set_in_exec(cudaGraphExec_t exec, cudaGraphNode_t node, CUDALAB_UNPACK parameters) {            \
-    return set_step(__func__, exec, node, work);                                                              \
+    return set_exec_node(__func__, exec, node, work);                                                         \
   }
 
 extern "C" {
@@ -224,7 +224,7 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
 }
 
 cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, cudaGraph_t child) {
-  return set_step(__func__, exec, node, child_work(child));
+  return set_exec_node(__func__, exec, node, child_work(child));
 }
 
 cudaError_t CUDALAB_NEWEST(cudaGraphAddNode, _v2)(cudaGraphNode_t* node, cudaGraph_t graph,
@@ -238,7 +238,7 @@ cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, cudaGraphNodeParams* gi
 }
 
 cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, cudaGraphNodeParams* given) {
-  return set_step(__func__, exec, node, any_work(given));
+  return set_exec_node(__func__, exec, node, any_work(given));
 }
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {

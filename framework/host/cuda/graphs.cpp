@@ -8,7 +8,8 @@ namespace {
 
 using protocol::GraphEdge;
 
-/// CUDA's way to return a list: with no array the count, else as many as fit, and null in the rest.
+/// Returns a list in CUDA's way. Without an array, it gives only the count. With one, it gives as many nodes as fit,
+/// and fills the rest of the array with null.
 void give_nodes(Api& api, const std::vector<Handle>& found, cudaGraphNode_t* nodes, cudaGraphEdgeData* kinds,
                 std::size_t* count) {
   const std::size_t room = api.at(count);
@@ -120,7 +121,8 @@ cudaError_t CUDALAB_NEWEST(cudaStreamUpdateCaptureDependencies, _v2)(cudaStream_
                                                                      const cudaGraphEdgeData* kinds, std::size_t count,
                                                                      unsigned flags) {
   return Api::run(__func__, [&](Api& api) {
-    api.check(flags <= cudaStreamSetCaptureDependencies, "the flags neither add nor set dependencies");
+    api.check(flags <= cudaStreamSetCaptureDependencies,
+              "the flags must be cudaStreamAddCaptureDependencies or cudaStreamSetCaptureDependencies");
     api.ask(protocol::SetCaptureDependencies{stream_handle(stream), flags}, node_bytes(api, after, kinds, count));
   });
 }

@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "framework/host/cuda/call.hpp"
+#include "framework/host/memory/checks.hpp"
 #include "framework/memory/address_space.hpp"
 #include "framework/protocol/host_commands.hpp"
 #include "framework/trace/finding.hpp"
@@ -26,8 +27,9 @@ ByteRange pages_around(std::uint64_t address, std::uint64_t size) {
 void* checked_mapping(void* mapping) {
   if (mapping == MAP_FAILED) {
     ask(protocol::Stop{static_cast<std::uint64_t>(FindingKind::limit)},
-        {protocol::text_bytes("the program has more pieces of pinned, managed or registered memory than it can map\n"
-                              "use a few large buffers in place of many small ones")});
+        {protocol::text_bytes(
+            "the program has too many pinned, managed or registered buffers. This is a limit of the operating system\n"
+            "use a few large buffers instead of many small ones")});
   }
   return mapping;
 }
@@ -37,7 +39,8 @@ void* map_shared(void* where, ByteRange pages, int flags) {
                               shared_memory_descriptor(), static_cast<off_t>(pages.begin)));
 }
 
-/// Pages are replaced from a stack of our own, since the caller's may be among them.
+/// The emulator can reach registered memory only through the shared file. So its pages are copied there, and the file
+/// is mapped in their place. That runs on a stack of our own, because the caller's stack may be among the pages.
 struct PageSwap {
   ucontext_t caller{}, own{};
   ByteRange pages;
@@ -45,6 +48,8 @@ struct PageSwap {
   void* result = nullptr;
   std::array<std::byte, 256 << 10> stack;
 };
+
+enum class Backing : std::uint8_t { shared_file, private_memory };
 
 struct Registrations {
   std::mutex mutex;
@@ -60,12 +65,13 @@ void copy_and_replace() {
       mremap(page_swap.replacement, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pointer(page_swap.pages.begin));
 }
 
-void replace_pages(ByteRange pages, bool shared) {
+void replace_pages(ByteRange pages, Backing backing) {
   if (pages.begin >= pages.end || !is_mapped(pages.begin, pages.size())) return;
   page_swap.pages = pages;
   page_swap.replacement =
-      shared ? map_shared(nullptr, pages, 0)
-             : checked_mapping(mmap(nullptr, pages.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+      backing == Backing::shared_file
+          ? map_shared(nullptr, pages, 0)
+          : checked_mapping(mmap(nullptr, pages.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   getcontext(&page_swap.own);
   page_swap.own.uc_stack = {page_swap.stack.data(), 0, page_swap.stack.size()};
   page_swap.own.uc_link = &page_swap.caller;
@@ -74,9 +80,10 @@ void replace_pages(ByteRange pages, bool shared) {
   checked_mapping(page_swap.result);
 }
 
-/// Replaces the range's pages but those that another registration also needs. The first and the last hold the
-/// program's other data too, so they go by themselves, which leaves another thread the least time to write to them.
-void replace_own_pages(const Registrations& others, ByteRange range, bool shared) {
+/// Replaces the range's pages, except those that another registration also needs. The first and the last page hold
+/// other data too, which another thread may write while they are copied. So each is replaced alone, to keep that time
+/// short.
+void replace_own_pages(const Registrations& others, ByteRange range, Backing backing) {
   ByteRange pages = pages_around(range.begin, range.size());
   const auto next = others.ends.lower_bound(range.begin);
   if (next != others.ends.begin() && std::prev(next)->second > pages.begin) pages.begin += system_page();
@@ -84,7 +91,7 @@ void replace_own_pages(const Registrations& others, ByteRange range, bool shared
   if (pages.begin >= pages.end) return;
   const std::uint64_t second = pages.begin + system_page(), last = std::max(second, pages.end - system_page());
   for (const ByteRange part : {ByteRange{pages.begin, second}, {second, last}, {last, pages.end}}) {
-    replace_pages(part, shared);
+    replace_pages(part, backing);
   }
 }
 
@@ -92,7 +99,7 @@ void unshare_entry(Registrations& registrations, std::uint64_t address) {
   const auto entry = registrations.ends.extract(address);
   if (!entry) return;
   unwatch(address);
-  replace_own_pages(registrations, {address, entry.mapped()}, false);
+  replace_own_pages(registrations, {address, entry.mapped()}, Backing::private_memory);
 }
 
 }  // namespace
@@ -105,34 +112,35 @@ void map_host_memory(std::uint64_t address, std::uint64_t size) {
 void unmap_host_memory(protocol::Bytes ranges) {
   for (const ByteRange pages : protocol::Reader(ranges).take_all<ByteRange>()) {
     if (pages.size() == 0) continue;
+    shadow.set(pages, ByteState::plain);
     checked_mapping(mmap(pointer(pages.begin), pages.size(), PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0));
   }
 }
 
 void share_registered(std::uint64_t address, std::uint64_t size) {
-  auto& registrations = lasting<Registrations>();
+  auto& registrations = never_destroyed<Registrations>();
   const std::lock_guard held(registrations.mutex);
-  replace_own_pages(registrations, {address, address + size}, true);
+  replace_own_pages(registrations, {address, address + size}, Backing::shared_file);
   registrations.ends[address] = address + size;
   watch(address, size);
 }
 
 void unshare_registered(std::uint64_t address) {
-  auto& registrations = lasting<Registrations>();
+  auto& registrations = never_destroyed<Registrations>();
   const std::lock_guard held(registrations.mutex);
   unshare_entry(registrations, address);
 }
 
 void unshare_all_registered() {
-  auto& registrations = lasting<Registrations>();
+  auto& registrations = never_destroyed<Registrations>();
   const std::lock_guard held(registrations.mutex);
   while (!registrations.ends.empty()) unshare_entry(registrations, registrations.ends.begin()->first);
 }
 
 bool is_pageable(std::uint64_t address) {
   if (address >= memory::kDeviceWindow.begin && address < memory::kHostWindow.end) return false;
-  auto& registrations = lasting<Registrations>();
+  auto& registrations = never_destroyed<Registrations>();
   const std::lock_guard held(registrations.mutex);
   const auto next = registrations.ends.upper_bound(address);
   return next == registrations.ends.begin() || std::prev(next)->second <= address;

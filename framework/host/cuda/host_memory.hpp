@@ -9,7 +9,7 @@ namespace cudalab::host {
 
 /// Maps pinned or managed memory that the emulator has just made, over the reserved host window.
 void map_host_memory(std::uint64_t address, std::uint64_t size);
-/// Takes a row of ByteRanges, as the emulator answers a release.
+/// `ranges` is an array of ByteRanges: the emulator's answer when memory is freed.
 void unmap_host_memory(protocol::Bytes ranges);
 
 /// Moves the pages of registered memory into the shared file, and back. Their address and contents stay.

@@ -4,6 +4,7 @@
 
 #include "framework/host/cuda/symbols.hpp"
 #include "framework/host/cuda/work.hpp"
+#include "framework/host/memory/device_variables.hpp"
 
 namespace cudalab::host {
 namespace {
@@ -27,7 +28,7 @@ cudaError_t launch(std::string_view name, const void* function, const LaunchShap
       site);
 }
 
-/// Attributes that only tune speed are let pass.
+/// Attributes that only affect speed are ignored.
 void apply_launch_attribute(const cudaLaunchAttribute& attribute, LaunchShape& shape) {
   if (attribute.id == cudaLaunchAttributeCooperative) {
     shape.cooperative = attribute.val.cooperative != 0;
@@ -39,6 +40,13 @@ void apply_launch_attribute(const cudaLaunchAttribute& attribute, LaunchShape& s
   } else if (attribute.id == cudaLaunchAttributeLaunchCompletionEvent) {
     unsupported("launch completion events");
   }
+}
+
+bool is_cluster_attribute(cudaFuncAttribute attribute) {
+  return is_one_of(
+      attribute, {cudaFuncAttributeClusterDimMustBeSet, cudaFuncAttributeRequiredClusterWidth,
+                  cudaFuncAttributeRequiredClusterHeight, cudaFuncAttributeRequiredClusterDepth,
+                  cudaFuncAttributeNonPortableClusterSizeAllowed, cudaFuncAttributeClusterSchedulingPolicyPreference});
 }
 
 cudaError_t count_resident_blocks(std::string_view name, int* blocks, const void* function, int threads,
@@ -54,8 +62,10 @@ cudaError_t count_resident_blocks(std::string_view name, int* blocks, const void
 
 Handle submit_launch(Api& api, protocol::Target target, const void* function, const LaunchShape& shape,
                      void** arguments) {
+  report_device_variable_assignments();
   const KnownKernel& kernel = find_kernel(api, function);
-  api.check(arguments != nullptr || kernel.parameters.empty(), "the kernel takes arguments, and their array is null");
+  api.check(arguments != nullptr || kernel.parameters.empty(),
+            "the kernel takes arguments, but the array of arguments is a null pointer");
   std::vector<std::byte> parameters(kernel.description.parameter_bytes);
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     std::memcpy(parameters.data() + kernel.parameters[i].offset, arguments[i], kernel.parameters[i].size);
@@ -74,7 +84,7 @@ extern "C" {
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
   pushed_configuration =
-      new PushedConfiguration{{grid, block, shared_bytes}, stream, current_site(), pushed_configuration};
+      new PushedConfiguration{{grid, block, shared_bytes}, stream, current_call_site(), pushed_configuration};
   return 0;
 }
 
@@ -155,10 +165,10 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
       api.ask(protocol::AllowDynamicShared{kernel.number, value});
     } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
-      api.check(value >= cudaSharedmemCarveoutDefault && value <= 100, "the carve-out is a percentage, or -1");
+      api.check(value >= cudaSharedmemCarveoutDefault && value <= 100,
+                "the carveout must be a percentage from 0 to 100, or -1");
     } else {
-      api.check(attribute > cudaFuncAttributePreferredSharedMemoryCarveout && attribute < cudaFuncAttributeMax,
-                "there is no such attribute");
+      api.check(is_cluster_attribute(attribute), "there is no such attribute");
       unsupported("thread block clusters");
     }
   });
@@ -205,7 +215,7 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(std::size_t* shared_bytes,
                                                      static_cast<std::uint64_t>(threads), bytes}) >=
              static_cast<std::uint64_t>(blocks);
     };
-    api.check(fits(0), "that many blocks never fit a multiprocessor");
+    api.check(fits(0), "that many blocks do not fit on one multiprocessor, even with no shared memory");
     std::uint64_t most = 0;
     for (std::uint64_t step = 1 << 20; step > 0; step /= 2) most += fits(most + step) ? step : 0;
     api.at(shared_bytes) = most;

@@ -16,14 +16,26 @@ struct PoolSettings {
 
 std::atomic<Handle> current_pool = protocol::kDefaultPool;
 
-protocol::PoolDescription describe_pool(Api& api, cudaMemPool_t pool, bool forget_most = false) {
-  return api.describe<protocol::PoolDescription>(protocol::DescribePool{number(pool), forget_most});
+protocol::PoolDescription describe_pool(Api& api, cudaMemPool_t pool) {
+  return api.describe<protocol::PoolDescription>(protocol::DescribePool{number(pool)});
 }
 
-bool is_reuse_policy(cudaMemPoolAttr attribute) { return attribute < cudaMemPoolAttrReleaseThreshold; }
+bool is_reuse_policy(cudaMemPoolAttr attribute) {
+  return is_one_of(attribute, {cudaMemPoolReuseFollowEventDependencies, cudaMemPoolReuseAllowOpportunistic,
+                               cudaMemPoolReuseAllowInternalDependencies});
+}
 
-bool is_high_mark(cudaMemPoolAttr attribute) {
+bool is_high_watermark(cudaMemPoolAttr attribute) {
   return attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
+}
+
+bool is_settable(cudaMemPoolAttr attribute) {
+  return is_reuse_policy(attribute) || is_high_watermark(attribute) || attribute == cudaMemPoolAttrReleaseThreshold;
+}
+
+bool is_readable(cudaMemPoolAttr attribute) {
+  return is_settable(attribute) ||
+         is_one_of(attribute, {cudaMemPoolAttrReservedMemCurrent, cudaMemPoolAttrUsedMemCurrent});
 }
 
 cudaError_t give_pool(std::string_view name, cudaMemPool_t* pool, int device, Handle handle) {
@@ -92,11 +104,11 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t /*kept_bytes*/) {
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
   return Api::run(__func__, [&](Api& api) {
-    api.check(attribute <= cudaMemPoolAttrReleaseThreshold || is_high_mark(attribute), "the attribute cannot be set");
-    describe_pool(api, pool, is_high_mark(attribute));
+    api.check(is_settable(attribute), "the attribute cannot be set");
+    api.ask(protocol::DescribePool{number(pool), is_high_watermark(attribute)});
     const std::uint64_t setting =
         is_reuse_policy(attribute) ? api.at(static_cast<int*>(value)) : api.at(static_cast<std::uint64_t*>(value));
-    auto& settings = lasting<PoolSettings>();
+    auto& settings = never_destroyed<PoolSettings>();
     const std::lock_guard held(settings.mutex);
     settings.values[{number(pool), attribute}] = setting;
   });
@@ -104,9 +116,10 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
   return Api::run(__func__, [&](Api& api) {
-    api.check(value != nullptr && attribute <= cudaMemPoolAttrUsedMemHigh, "there is no such attribute, or no value");
+    api.check(is_readable(attribute), "there is no such attribute");
+    api.check(value != nullptr, "the pointer for the value is null");
     const protocol::PoolDescription usage = describe_pool(api, pool);
-    auto& settings = lasting<PoolSettings>();
+    auto& settings = never_destroyed<PoolSettings>();
     const std::lock_guard held(settings.mutex);
     const std::uint64_t usual = is_reuse_policy(attribute) ? 1 : 0;
     const std::uint64_t setting = settings.values.try_emplace({number(pool), attribute}, usual).first->second;
@@ -115,7 +128,7 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
     } else if (attribute == cudaMemPoolAttrReleaseThreshold) {
       *static_cast<std::uint64_t*>(value) = setting;
     } else {
-      *static_cast<std::uint64_t*>(value) = is_high_mark(attribute) ? usage.most_used : usage.used;
+      *static_cast<std::uint64_t*>(value) = is_high_watermark(attribute) ? usage.most_used : usage.used;
     }
   });
 }

@@ -146,7 +146,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
   return Api::run(__func__, [&](Api& api) {
     api.check_device(device);
-    api.check(text != nullptr && size > 0, "there is no room for the text");
+    api.check(text != nullptr && size > 0, "the buffer for the text is null or empty");
     std::snprintf(text, size, "0000:00:00.0");
   });
 }

@@ -20,7 +20,7 @@ template <class Use>
 cudaError_t with_hints(std::string_view name, cudaStream_t stream, Use use) {
   return Api::run(name, [&](Api& api) {
     const protocol::StreamDescription description = describe_stream(api, stream);
-    auto& hints = lasting<StreamHints>();
+    auto& hints = never_destroyed<StreamHints>();
     const std::lock_guard held(hints.mutex);
     auto& own = hints.values[stream_handle(stream)];
     own[cudaLaunchAttributePriority].priority = description.priority;

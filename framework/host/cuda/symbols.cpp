@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "framework/host/cuda/host_memory.hpp"
+#include "framework/host/memory/device_variables.hpp"
 
 namespace cudalab::host {
 namespace {
@@ -24,14 +25,14 @@ struct Registry {
 Registered registered_in(void** module, const char* symbol) { return {number(module) - 1, symbol}; }
 
 void remember(std::map<const void*, Registered> Registry::*table, const void* address, Registered entry) {
-  auto& registry = lasting<Registry>();
+  auto& registry = never_destroyed<Registry>();
   const std::lock_guard held(registry.mutex);
   (registry.*table).emplace(address, entry);
 }
 
 template <class Entry>
 const Entry* look_up(std::map<const void*, Entry> Registry::*table, const void* address) {
-  auto& registry = lasting<Registry>();
+  auto& registry = never_destroyed<Registry>();
   const std::lock_guard held(registry.mutex);
   const auto found = (registry.*table).find(address);
   return found == (registry.*table).end() ? nullptr : &found->second;
@@ -39,7 +40,7 @@ const Entry* look_up(std::map<const void*, Entry> Registry::*table, const void* 
 
 KnownKernel ask_for_kernel(Api& api, const void* function) {
   const Registered* entry = look_up(&Registry::functions, function);
-  api.check(entry != nullptr, "the function is not a __global__ one", cudaErrorInvalidResourceHandle);
+  api.check(entry != nullptr, "the function is not a __global__ function", cudaErrorInvalidResourceHandle);
   const Answer answer = api.ask(protocol::FindKernel{entry->module}, protocol::text_bytes(entry->symbol));
   protocol::Reader reader(answer.payload);
   const auto description = reader.take<protocol::KernelDescription>();
@@ -56,7 +57,7 @@ protocol::PointerDescription ask_for_variable(Api& api, Registered entry) {
 const KnownKernel& find_kernel(Api& api, const void* function) {
   if (const KnownKernel* known = look_up(&Registry::kernels, function)) return *known;
   KnownKernel kernel = ask_for_kernel(api, function);
-  auto& registry = lasting<Registry>();
+  auto& registry = never_destroyed<Registry>();
   const std::lock_guard held(registry.mutex);
   return registry.kernels.emplace(function, std::move(kernel)).first->second;
 }
@@ -68,7 +69,7 @@ protocol::KernelDescription describe_kernel(Api& api, const void* function) {
 protocol::PointerDescription find_variable(Api& api, const void* symbol) {
   const Registered* entry = look_up(&Registry::variables, symbol);
   api.check(entry != nullptr,
-            "the symbol is no __device__ or __constant__ variable; pass the variable itself, with no & or quotes",
+            "the symbol is not a __device__ or __constant__ variable. Pass the variable itself, without & or quotes",
             cudaErrorInvalidSymbol);
   return ask_for_variable(api, *entry);
 }
@@ -76,7 +77,7 @@ protocol::PointerDescription find_variable(Api& api, const void* symbol) {
 extern "C" {
 
 void** __cudaRegisterFatBinary(void* /*binary*/) {
-  auto& registry = lasting<Registry>();
+  auto& registry = never_destroyed<Registry>();
   const std::lock_guard held(registry.mutex);
   return pointer<void**>(++registry.modules);
 }
@@ -92,8 +93,9 @@ void __cudaRegisterFunction(void** module, const char* function, char* /*device_
 }
 
 void __cudaRegisterVar(void** module, char* variable, char* /*device_address*/, const char* symbol, int /*external*/,
-                       std::size_t /*size*/, int /*constant*/, int /*global*/) {
+                       std::size_t size, int /*constant*/, int /*global*/) {
   remember(&Registry::variables, variable, registered_in(module, symbol));
+  add_device_variable({number(variable), number(variable) + size}, symbol);
 }
 
 /// Host code reaches a __managed__ variable through the pointer at `variable`.
@@ -101,9 +103,9 @@ void __cudaRegisterManagedVar(void** module, void** variable, char* /*device_add
                               int /*external*/, std::size_t /*size*/, int /*constant*/, int /*global*/) {
   const Registered entry = registered_in(module, symbol);
   Api::run("cudaGetSymbolAddress", [&](Api& api) {
-    const protocol::PointerDescription place = ask_for_variable(api, entry);
-    map_host_memory(place.address, place.size);
-    *variable = pointer(place.address);
+    const protocol::PointerDescription found = ask_for_variable(api, entry);
+    map_host_memory(found.address, found.size);
+    *variable = pointer(found.address);
     remember(&Registry::variables, *variable, entry);
   });
 }

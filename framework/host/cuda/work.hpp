@@ -5,7 +5,7 @@
 
 #include "framework/host/cuda/call.hpp"
 
-/// Work in the one form that streams and graphs both take. Each function returns the new node, for such a target.
+/// Launches, host functions and copies, for either a stream or a graph. For a graph, submit_* returns the node.
 namespace cudalab::host {
 
 struct LaunchShape {
@@ -19,7 +19,8 @@ Handle submit_launch(Api& api, protocol::Target target, const void* function, co
 Handle submit_host_function(Api& api, protocol::Target target, cudaHostFn_t function, void* argument);
 Handle submit_copy(Api& api, protocol::Target target, protocol::Copy copy);
 
-/// The target is left for submit_copy. A variable's copy fails the call for a direction that cannot be right.
+/// These describe a copy, and submit_copy fills in its target. Those for a variable fail the call if its direction is
+/// wrong.
 protocol::Copy linear_copy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind);
 protocol::Copy volume_copy(Api& api, const cudaMemcpy3DParms* parameters);
 protocol::Copy copy_to_variable(Api& api, const void* symbol, const void* from, std::size_t size, std::size_t offset,
@@ -27,7 +28,10 @@ protocol::Copy copy_to_variable(Api& api, const void* symbol, const void* from, 
 protocol::Copy copy_from_variable(Api& api, void* to, const void* symbol, std::size_t size, std::size_t offset,
                                   cudaMemcpyKind kind);
 
-/// Between a region of this process and its packed bytes.
+/// Tells the emulator which bytes of a copy's source in host memory are unwritten, if any are.
+void declare_unwritten(const protocol::Region& source, const protocol::Extent& extent);
+
+/// These copy between a region of this process and its rows packed end to end.
 std::vector<std::byte> gather(const protocol::Region& region, const protocol::Extent& extent);
 void scatter(protocol::Bytes packed, const protocol::Region& region, const protocol::Extent& extent);
 

@@ -28,16 +28,16 @@ std::uint64_t start_of(clockid_t clock) {
 }
 
 /// A forked child keeps the real clocks.
-timespec read_clock(clockid_t clock, const void* caller, bool recorded = true) {
+timespec read_clock(clockid_t clock, const void* caller, protocol::ReadClock command = {}) {
   if (called_by_program(caller) && connection().is_open()) {
-    return timespec_of(start_of(clock) + ask(protocol::ReadClock{recorded}).reply.value);
+    return timespec_of(start_of(clock) + ask(command).reply.value);
   }
   timespec now{};
   CUDALAB_ORIGINAL(clock_gettime)(clock, &now);
   return now;
 }
 
-/// Time really passes only while something else could use it.
+/// A sleep moves the modelled clock. It takes real time only if another thread or a callback may need that time.
 void sleep_for(std::uint64_t nanoseconds, const void* caller) {
   const auto really_sleep = [&] {
     timespec rest = timespec_of(nanoseconds);
@@ -110,10 +110,11 @@ clock_t clock() noexcept {
   return static_cast<clock_t>(used / (kSecond / CLOCKS_PER_SEC));
 }
 
-// Whole seconds time no kernel, so this read is no timer's; but a loop on it must end.
+// Nobody times a kernel in whole seconds, so this read is not recorded as a timer's. It still moves the clock, so that
+// a loop which waits for the next second ends.
 time_t time(time_t* copy) noexcept {
   constexpr std::uint64_t kReadNs = 20'000;
-  const time_t now = read_clock(CLOCK_REALTIME, CUDALAB_CALLER, false).tv_sec;
+  const time_t now = read_clock(CLOCK_REALTIME, CUDALAB_CALLER, {.recorded = 0}).tv_sec;
   if (called_by_program(CUDALAB_CALLER)) this_thread().slept_ns += kReadNs;
   if (copy != nullptr) *copy = now;
   return now;

@@ -1,5 +1,6 @@
-// Mutexes, reader-writer locks, condition variables, semaphores, barriers and futexes: each gives the order that it
-// really gives, says when it waits, and has its deadline moved from the modelled clock to a real one.
+// Mutexes, reader-writer locks, condition variables, semaphores, barriers and futexes. Each replacement calls the C
+// library's function, records the release or acquire, tells the emulator while it waits, and converts its deadline
+// from the modelled clock to a real one.
 
 #include <linux/futex.h>
 #include <pthread.h>

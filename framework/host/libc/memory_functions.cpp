@@ -1,5 +1,5 @@
-// The C library's functions that touch memory where the compiler's hooks do not see it. Each records after the real
-// call, so that a wild size faults before it is believed.
+// The C library's functions that touch memory where the instrumentation does not see it. Each records its access after
+// the real call, so that an absurd size crashes there and is never recorded.
 
 #include <unistd.h>
 
@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "framework/host/libc/interposing.hpp"
+#include "framework/host/memory/unwritten.hpp"
 #include "framework/host/tracking/accesses.hpp"
 
 namespace {
@@ -19,6 +20,12 @@ void note_read(const void* address, std::size_t size, const void* caller) {
 
 void note_write(const void* address, std::size_t size, const void* caller) {
   cudalab::host::on_bulk_access(address, size, cudalab::AccessMode::write, caller);
+}
+
+/// An overrun must be found before it damages the heap, which reporting it needs.
+void check_before_write(const void* address, std::size_t size, const void* caller) {
+  using namespace cudalab::host;
+  if (called_by_program(caller)) check_bounds(range_of(address, size), cudalab::AccessMode::write, caller);
 }
 
 /// With the terminator, if that lies within `most`.
@@ -43,21 +50,30 @@ void note_appended(char* end, const char* from, std::size_t most, const void* ca
 extern "C" {
 
 void* memcpy(void* to, const void* from, std::size_t size) noexcept {
+  using namespace cudalab;
+  using namespace cudalab::host;
+  const void* caller = CUDALAB_CALLER;
+  if (size == 0 || !called_by_program(caller)) return CUDALAB_ORIGINAL(memmove)(to, from, size);
+  check_bounds(range_of(to, size), AccessMode::write, caller);
+  check_bounds(range_of(from, size), AccessMode::read, caller);
   CUDALAB_ORIGINAL(memmove)(to, from, size);
-  note_read(from, size, CUDALAB_CALLER);
-  note_write(to, size, CUDALAB_CALLER);
+  copy_unwritten(to, from, size);
+  record_bulk_access(range_of(from, size), AccessMode::read, caller);
+  record_bulk_access(range_of(to, size), AccessMode::write, caller);
   return to;
 }
 
 void* memmove(void* to, const void* from, std::size_t size) noexcept __attribute__((alias("memcpy")));
 
 void* memset(void* to, int value, std::size_t size) noexcept {
+  check_before_write(to, size, CUDALAB_CALLER);
   CUDALAB_ORIGINAL(memset)(to, value, size);
   note_write(to, size, CUDALAB_CALLER);
   return to;
 }
 
 void bzero(void* to, std::size_t size) noexcept {
+  check_before_write(to, size, CUDALAB_CALLER);
   CUDALAB_ORIGINAL(memset)(to, 0, size);
   note_write(to, size, CUDALAB_CALLER);
 }
@@ -86,6 +102,7 @@ int strncmp(const char* left, const char* right, std::size_t most) noexcept {
 }
 
 char* strcpy(char* to, const char* from) noexcept {
+  check_before_write(to, string_bytes(from), CUDALAB_CALLER);
   CUDALAB_ORIGINAL(strcpy)(to, from);
   note_appended(to, from, string_bytes(to), CUDALAB_CALLER);
   return to;
@@ -116,8 +133,8 @@ char* strncat(char* to, const char* from, std::size_t most) noexcept {
 
 void qsort(void* items, std::size_t count, std::size_t size, int (*compare)(const void*, const void*)) {
   CUDALAB_ORIGINAL(qsort)(items, count, size, compare);
+  note_write(items, count * size, CUDALAB_CALLER);  // First, as sorting has moved any unwritten bytes.
   note_read(items, count * size, CUDALAB_CALLER);
-  note_write(items, count * size, CUDALAB_CALLER);
 }
 
 std::size_t fread(void* to, std::size_t size, std::size_t count, FILE* file) {

@@ -27,9 +27,10 @@ void* run_thread(void* pointer) {
 }
 
 void check_thread_limit() {
-  if (running_threads() < setting().threads) return;
-  stop(FindingKind::limit, "the program ran more than " + std::to_string(setting().threads) +
-                               " host threads at once (the limit `threads`)\njoin threads before starting more");
+  if (running_threads() < options().threads) return;
+  stop(FindingKind::limit,
+       "the program ran more than " + std::to_string(options().threads) +
+           " host threads at the same time, which is the limit `threads`\njoin some threads before you start more");
 }
 
 int joined(pthread_t thread, int error) {

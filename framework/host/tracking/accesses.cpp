@@ -1,14 +1,13 @@
 #include "framework/host/tracking/accesses.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <mutex>
 #include <vector>
 
 #include "framework/host/connection/client.hpp"
 #include "framework/host/libc/interposing.hpp"
+#include "framework/host/tracking/call_stack.hpp"
 #include "framework/host/tracking/ordering.hpp"
-#include "framework/host/tracking/sites.hpp"
 
 namespace cudalab::host {
 namespace {
@@ -57,50 +56,68 @@ CallNode* innermost_call(HostThread& thread) {
   return known != nullptr ? known : resolve_frames(thread);
 }
 
-[[gnu::noinline]] void begin_footprint(HostThread& thread, CallNode& node, AccessMode mode) {
-  auto& footprint = node.footprints[static_cast<std::size_t>(mode)];
-  if (!footprint) footprint = std::make_unique<Footprint>();
-  thread.touched.emplace_back(&node, mode);
+PendingAccesses& accesses_of(CallNode& node, AccessKind kind) {
+  for (PendingAccesses& pending : node.accesses) {
+    if (pending.kind == kind) return pending;
+  }
+  return node.accesses.emplace_front(PendingAccesses{.kind = kind});
 }
 
-[[gnu::always_inline]] inline void add_to_footprint(HostThread& thread, ByteRange range, AccessMode mode,
+[[gnu::always_inline]] inline void add_to_footprint(HostThread& thread, ByteRange range, AccessKind kind,
                                                     std::uint64_t return_address) {
-  if (thread.polled != 0) settle_poll(thread);
+  if (thread.pending_acquire != 0) finish_pending_acquire(thread);
   CallNode& node = thread.calls.callee(innermost_call(thread), return_address);
-  const auto& footprint = node.footprints[static_cast<std::size_t>(mode)];
-  if (!footprint || footprint->empty()) begin_footprint(thread, node, mode);
-  footprint->add(range);
+  PendingAccesses& pending = accesses_of(node, kind);
+  if (!std::exchange(pending.is_listed, true)) thread.touched.emplace_back(&node, &pending);
+  pending.footprint.add(range);
+  if (kind.mode == AccessMode::read || (kind.is_volatile && kind.mode == AccessMode::atomic_read)) {
+    thread.recent_reads[thread.recent_read_count++ % thread.recent_reads.size()] = {range, &pending.footprint};
+  }
 }
 
-[[gnu::noinline]] void record_registered(HostThread& thread, ByteRange range, AccessMode mode,
+[[gnu::noinline]] void record_registered(HostThread& thread, ByteRange range, AccessKind kind,
                                          std::uint64_t return_address) {
   const std::vector<ByteRange>& ranges = registered_ranges(thread);
   for (auto part = first_ending_after(ranges, range.begin); part != ranges.end() && part->begin < range.end; ++part) {
     const ByteRange common{std::max(range.begin, part->begin), std::min(range.end, part->end)};
-    add_to_footprint(thread, common, mode, return_address != 0 ? return_address : plugin_return_address());
+    add_to_footprint(thread, common, kind, return_address != 0 ? return_address : plugin_return_address());
   }
 }
 
 }  // namespace
 
-void record_access(std::uint64_t address, std::uint64_t size, AccessMode mode, std::uint64_t return_address) {
+void record_access(ByteRange range, AccessKind kind, std::uint64_t return_address) {
   if (thread_local_state.in_runtime) return;
   const RuntimeScope scope;
   HostThread& thread = this_thread();
-  const ByteRange range{address, address + size};
-  if (address - memory::kHostWindow.begin >= memory::kHostWindow.size()) {
-    return record_registered(thread, range, mode, return_address);
+  if (range.begin - memory::kHostWindow.begin >= memory::kHostWindow.size()) {
+    return record_registered(thread, range, kind, return_address);
   }
-  add_to_footprint(thread, range, mode, return_address != 0 ? return_address : plugin_return_address());
+  add_to_footprint(thread, range, kind, return_address != 0 ? return_address : plugin_return_address());
+}
+
+void record_bulk_access(ByteRange range, AccessMode mode, const void* return_address) {
+  constexpr std::uint64_t kBytesPerAccess = 16;
+  thread_local_state.accesses += 1 + range.size() / kBytesPerAccess;
+  const auto caller = reinterpret_cast<std::uintptr_t>(return_address);
+  if (may_be_watched(range.begin, range.size())) record_access(range, {.mode = mode}, in_plugin(caller) ? caller : 0);
 }
 
 void on_bulk_access(const void* pointer, std::uint64_t size, AccessMode mode, const void* return_address) {
-  constexpr std::uint64_t kBytesPerAccess = 16;
   if (size == 0 || !called_by_program(return_address)) return;
-  thread_local_state.work += 1 + size / kBytesPerAccess;
-  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  const auto caller = reinterpret_cast<std::uintptr_t>(return_address);
-  if (may_be_watched(address, size)) record_access(address, size, mode, in_plugin(caller) ? caller : 0);
+  check_bulk_access(range_of(pointer, size), mode, return_address);
+  record_bulk_access(range_of(pointer, size), mode, return_address);
+}
+
+void forget_guess(ByteRange swapped) {
+  if (thread_local_state.in_runtime || !may_be_watched(swapped.begin, swapped.size())) return;
+  const RuntimeScope scope;
+  const HostThread& thread = this_thread();
+  const std::size_t ring_size = thread.recent_reads.size();
+  for (std::uint64_t age = 1; age <= std::min<std::uint64_t>(thread.recent_read_count, ring_size); ++age) {
+    const HostThread::RecentRead& read = thread.recent_reads[(thread.recent_read_count - age) % ring_size];
+    if (read.range.begin == swapped.begin && read.range.end == swapped.end) return read.recorded_in->remove(swapped);
+  }
 }
 
 void watch(std::uint64_t address, std::uint64_t size) {

@@ -8,8 +8,9 @@
 #include <span>
 
 #include "framework/host/connection/connection.hpp"
+#include "framework/host/memory/stack_frames.hpp"
+#include "framework/host/tracking/call_stack.hpp"
 #include "framework/host/tracking/ordering.hpp"
-#include "framework/host/tracking/sites.hpp"
 
 namespace cudalab::host {
 namespace {
@@ -29,6 +30,7 @@ void end_thread(void* /*thread*/) {
   release(reinterpret_cast<const void*>(pthread_self()));
   const RuntimeScope scope;
   announce_thread_end(this_thread().id);
+  remove_thread_stack();
   const stack_t none{.ss_flags = SS_DISABLE};
   sigaltstack(&none, nullptr);
   delete std::exchange(thread_local_state.thread, nullptr);
@@ -48,18 +50,22 @@ pthread_key_t thread_end_key() {
 void report_footprints(HostThread& thread) {
   constexpr std::size_t kRunsPerCommand = 1 << 16;
   std::vector<protocol::AccessRun> runs;
-  for (const auto& [node, mode] : thread.touched) {
-    const auto index = static_cast<std::uint32_t>(mode);
-    node->footprints[index]->take({.site = site_of(*node), .mode = index}, runs);
+  for (const auto& [node, pending] : thread.touched) {
+    pending->footprint.take({.site = call_site_of(*node),
+                             .mode = static_cast<std::uint32_t>(pending->kind.mode),
+                             .is_volatile = pending->kind.is_volatile},
+                            runs);
+    pending->is_listed = false;
   }
   thread.touched.clear();
+  thread.recent_read_count = 0;
   const protocol::HostAccesses command;
   for (std::span<const protocol::AccessRun> rest = runs; !rest.empty();) {
     const auto part = rest.first(std::min(rest.size(), kRunsPerCommand));
     connection().send({protocol::HostAccesses::kCode, thread.id}, {protocol::bytes_of(command), std::as_bytes(part)});
     rest = rest.subspan(part.size());
   }
-  thread.has_news = true;
+  thread.active_since_epoch = true;
 }
 
 }  // namespace
@@ -75,6 +81,7 @@ HostThread& begin_thread(protocol::ThreadId id) {
   sigaltstack(&stack, nullptr);
   pthread_setspecific(thread_end_key(), thread);
   thread_local_state.thread = thread;
+  add_thread_stack();
   return *thread;
 }
 
@@ -104,7 +111,7 @@ void report_state(protocol::ThreadState::State state, protocol::CallSiteId site)
 }
 
 std::uint64_t unreported_ns(const HostThread& thread) {
-  return thread_local_state.work / kAccessesPerNanosecond + thread.slept_ns;
+  return thread_local_state.accesses / kAccessesPerNanosecond + thread.slept_ns;
 }
 
 void report_progress(HostThread& thread) {
@@ -112,7 +119,7 @@ void report_progress(HostThread& thread) {
   const protocol::Elapse command{unreported_ns(thread)};
   if (command.nanoseconds == 0) return;
   connection().send({protocol::Elapse::kCode, thread.id}, {protocol::bytes_of(command)});
-  thread_local_state.work %= kAccessesPerNanosecond;
+  thread_local_state.accesses %= kAccessesPerNanosecond;
   thread.slept_ns = 0;
 }
 

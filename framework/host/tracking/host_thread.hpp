@@ -6,26 +6,35 @@
 #include <vector>
 
 #include "framework/host/tracking/records/call_tree.hpp"
-#include "framework/host/tracking/records/handovers.hpp"
+#include "framework/host/tracking/records/vector_clock.hpp"
 #include "framework/protocol/host_commands.hpp"
 #include "framework/trace/operation.hpp"
 
 namespace cudalab::host {
 
-/// What a thread has done that the emulator has not yet been told, and what it knows of other threads.
+/// What a thread has done that the emulator has not yet been told, and how it is ordered with other threads.
 struct HostThread {
+  struct RecentRead {
+    ByteRange range;
+    Footprint* recorded_in = nullptr;
+  };
+
   protocol::ThreadId id = protocol::kMainThread;
   CallTree calls;
-  std::vector<std::pair<CallNode*, AccessMode>> touched;  ///< The footprints that are not empty.
+  std::vector<std::pair<CallNode*, PendingAccesses*>> touched;
+  /// A ring of the latest reads in `touched` that were not atomic. One may be the guess for a compare-and-swap.
+  std::array<RecentRead, 8> recent_reads;
+  std::uint64_t recent_read_count = 0;
   std::uint64_t slept_ns = 0;
   std::vector<ByteRange> registered;  ///< Its copy of the registered ranges.
   std::uint64_t registry_version = 0;
 
-  Knowledge knowledge;
-  bool has_news = true;  ///< It has sent a command since its last milestone.
-  /// Read as volatile. The hook comes before the read, so the hand-over is looked at again afterwards.
-  std::uint64_t polled = 0;
-  bool polled_is_lock = false;                ///< It is a mutex, under which nothing that is recorded has happened yet.
+  VectorClock clock;
+  bool active_since_epoch = true;  ///< It has sent a command since its last epoch began.
+  /// A volatile flag or a mutex that the thread acquires at its next recorded action, or 0. We are called before a
+  /// volatile read, and another thread may release the flag between that call and the read itself.
+  std::uint64_t pending_acquire = 0;
+  bool pending_is_mutex = false;
   bool fenced = false;                        ///< It has passed a release fence.
   std::vector<const void*> relaxed_reads;     ///< The latest few, for an acquire fence.
   std::vector<const void*> held_for_writing;  ///< Reader-writer locks.
@@ -34,23 +43,24 @@ struct HostThread {
   std::array<std::byte, 1 << 17> signal_stack;
 };
 
-/// What the compiler's hooks use on every call and access. It needs no construction.
+/// What instrumentation.cpp uses on every call and access. It needs no construction.
 struct ThreadLocalState {
   struct Frame {
     std::uint64_t return_address;
-    CallNode* node;  ///< Null until needed.
+    CallNode* node;               ///< Null until needed.
+    std::uint64_t frame_pointer;  ///< Any value at all, if the function was optimised and has none.
   };
   static constexpr std::uint32_t kMostFrames = 1024;
 
-  std::uint64_t work;  ///< Memory accesses since the last report.
+  std::uint64_t accesses;  ///< Memory accesses since the last report.
   std::uint32_t depth;
   bool in_runtime;
   HostThread* thread;
-  std::array<Frame, kMostFrames> frames;  ///< The outermost of the instrumented calls in progress.
+  std::array<Frame, kMostFrames> frames;  ///< The shadow stack: the calls in progress, outermost first.
 };
 inline constinit thread_local ThreadLocalState thread_local_state{};
 
-/// While one lives, the library functions that we replace pass this thread's calls straight on.
+/// Marks the runtime's own work. While one exists, the library functions that we replace record and check nothing.
 class RuntimeScope {
  public:
   RuntimeScope() : outer_(std::exchange(thread_local_state.in_runtime, true)) {}
@@ -65,7 +75,7 @@ class RuntimeScope {
 protocol::ThreadId new_thread_id();
 /// Starts following the calling thread, until it ends.
 HostThread& begin_thread(protocol::ThreadId id);
-/// Takes in a thread that the C library started by itself.
+/// Starts following a thread that the C library started by itself.
 HostThread& adopt_thread();
 
 inline HostThread& this_thread() {

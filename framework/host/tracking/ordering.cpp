@@ -8,36 +8,37 @@
 namespace cudalab::host {
 namespace {
 
-/// Less work than this is not worth a milestone just to pass the time on.
+/// A thread that has only computed starts a new epoch after this long, so that the modelled clock of a thread that
+/// waits for it moves on too.
 constexpr std::uint64_t kNotableWorkNs = 100'000;
 
-struct SharedHandovers {
+struct SharedSyncObjects {
   std::mutex mutex;
-  Handovers table;
+  SyncObjects table;
 };
 
-SharedHandovers& handovers() {
-  static auto* const instance = new SharedHandovers;
+SharedSyncObjects& sync_objects() {
+  static auto* const instance = new SharedSyncObjects;
   return *instance;
 }
 
 std::atomic<bool> other_threads = false;
-std::atomic<std::uint64_t> last_milestone = 0;
+std::atomic<std::uint64_t> last_epoch = 0;
 
-void send_sync(const HostThread& thread, std::uint64_t milestone, protocol::ThreadSync::Side side) {
-  const protocol::ThreadSync command{milestone, side};
-  connection().send({protocol::ThreadSync::kCode, thread.id, current_site()}, {protocol::bytes_of(command)});
+void send_sync(const HostThread& thread, std::uint64_t epoch, protocol::ThreadSync::Side side) {
+  const protocol::ThreadSync command{epoch, side};
+  connection().send({protocol::ThreadSync::kCode, thread.id, current_call_site()}, {protocol::bytes_of(command)});
 }
 
 void acquire_for(HostThread& thread, std::uint64_t object,
                  protocol::ThreadSync::Side side = protocol::ThreadSync::acquire) {
   const RuntimeScope scope;
-  std::unique_lock lock(handovers().mutex);
-  const std::vector<std::uint64_t> learned = handovers().table.acquire(thread.knowledge, object);
+  std::unique_lock lock(sync_objects().mutex);
+  const std::vector<std::uint64_t> learned = sync_objects().table.acquire(thread.clock, object);
   lock.unlock();
   if (learned.empty()) return;
   report_progress(thread);
-  for (const std::uint64_t milestone : learned) send_sync(thread, milestone, side);
+  for (const std::uint64_t epoch : learned) send_sync(thread, epoch, side);
 }
 
 }  // namespace
@@ -50,19 +51,19 @@ void release(const void* object) {
   if (!has_other_threads()) return;
   const RuntimeScope scope;
   HostThread& thread = this_thread();
-  if (thread.polled_is_lock && thread.polled == reinterpret_cast<std::uintptr_t>(object)) {
-    acquire_for(thread, std::exchange(thread.polled, 0), protocol::ThreadSync::acquire_unrelated);
+  if (thread.pending_is_mutex && thread.pending_acquire == reinterpret_cast<std::uintptr_t>(object)) {
+    acquire_for(thread, std::exchange(thread.pending_acquire, 0), protocol::ThreadSync::acquire_unrelated);
   }
-  settle_poll(thread);
-  if (thread.has_news || !thread.touched.empty() || unreported_ns(thread) >= kNotableWorkNs) {
+  finish_pending_acquire(thread);
+  if (thread.active_since_epoch || !thread.touched.empty() || unreported_ns(thread) >= kNotableWorkNs) {
     report_progress(thread);
-    const std::uint64_t milestone = ++last_milestone;
-    send_sync(thread, milestone, protocol::ThreadSync::release);
-    thread.knowledge.reach(milestone);
-    thread.has_news = false;
+    const std::uint64_t epoch = ++last_epoch;
+    send_sync(thread, epoch, protocol::ThreadSync::release);
+    thread.clock.advance(epoch);
+    thread.active_since_epoch = false;
   }
-  const std::lock_guard lock(handovers().mutex);
-  handovers().table.release(thread.knowledge, reinterpret_cast<std::uintptr_t>(object));
+  const std::lock_guard lock(sync_objects().mutex);
+  sync_objects().table.release(thread.clock, reinterpret_cast<std::uintptr_t>(object));
 }
 
 void acquire(const void* object) {
@@ -72,22 +73,22 @@ void acquire(const void* object) {
 void acquire_lock(const void* mutex) {
   if (!has_other_threads()) return;
   HostThread& thread = this_thread();
-  settle_poll(thread);
-  thread.polled = reinterpret_cast<std::uintptr_t>(mutex);
-  thread.polled_is_lock = true;
+  finish_pending_acquire(thread);
+  thread.pending_acquire = reinterpret_cast<std::uintptr_t>(mutex);
+  thread.pending_is_mutex = true;
 }
 
 void acquire_and_forget(const void* object) {
   if (!has_other_threads()) return;
   acquire(object);
   const RuntimeScope scope;
-  const std::lock_guard lock(handovers().mutex);
-  handovers().table.forget(reinterpret_cast<std::uintptr_t>(object));
+  const std::lock_guard lock(sync_objects().mutex);
+  sync_objects().table.forget(reinterpret_cast<std::uintptr_t>(object));
 }
 
-void settle_poll(HostThread& thread) {
-  thread.polled_is_lock = false;
-  if (thread.polled != 0) acquire_for(thread, std::exchange(thread.polled, 0));
+void finish_pending_acquire(HostThread& thread) {
+  thread.pending_is_mutex = false;
+  if (thread.pending_acquire != 0) acquire_for(thread, std::exchange(thread.pending_acquire, 0));
 }
 
 }  // namespace cudalab::host

@@ -14,12 +14,13 @@ bool has_other_threads();
 void release(const void* object);
 /// Call it after the real acquire.
 void acquire(const void* object);
-/// The same for a mutex. If the thread records nothing until it releases it, the order is marked as mere chance.
+/// The same for a mutex. If the thread unlocks it with nothing recorded in between, as around a printf, the mutex did
+/// not protect any GPU work. The emulator is then told that the order was unrelated.
 void acquire_lock(const void* mutex);
 /// Acquires an object for the last time.
 void acquire_and_forget(const void* object);
 
 /// Acquires the volatile flag that the thread last read, or the mutex that it last locked, if any.
-void settle_poll(HostThread& thread);
+void finish_pending_acquire(HostThread& thread);
 
 }  // namespace cudalab::host

@@ -14,7 +14,7 @@ Waiting::Waiting(protocol::ThreadState::State state) {
     fflush_unlocked(stdout);
     funlockfile(stdout);
   }
-  report_state(state, current_site());
+  report_state(state, current_call_site());
 }
 
 Waiting::~Waiting() {

@@ -8,7 +8,7 @@
 
 namespace cudalab::host {
 
-/// While one lives, the emulator knows that this thread waits for another. So it answers the call that started a
+/// While one exists, the emulator knows that this thread waits for another. So it answers the call that started a
 /// waiting callback, and can tell a deadlock.
 class Waiting {
  public:
@@ -18,10 +18,10 @@ class Waiting {
   ~Waiting();
 };
 
-/// The end of a timed wait, which the program took from the modelled clock, and which the kernel needs on a real one.
+/// The end of a timed wait, which the program took from the modelled clock, and which Linux needs on a real one.
 class Deadline {
  public:
-  /// Which of the modelled clocks it is on shows in its size.
+  /// The calendar and the steady clock are decades apart, so the value shows which of them it is on.
   explicit Deadline(const timespec& modelled);
 
   /// As far ahead on CLOCK_MONOTONIC.

@@ -30,8 +30,18 @@ TEST_CASE("a walk through an array is one range, in either direction") {
     CHECK(runs[0].count == 1);
     CHECK(runs[0].site == 7);
     CHECK(runs[0].mode == 1);
-    CHECK(footprint.empty());
+    CHECK(runs_of(footprint).empty());
   }
+}
+
+TEST_CASE("bytes can be taken out again") {
+  Footprint footprint;
+  footprint.add({kBase, kBase + 100});
+  footprint.remove({kBase, kBase + 4});
+  const auto runs = runs_of(footprint);
+  REQUIRE(runs.size() == 1);
+  CHECK(runs[0].address == kBase + 4);
+  CHECK(runs[0].length == 96);
 }
 
 TEST_CASE("one field of each struct is one run") {

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <forward_list>
 #include <map>
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -13,12 +13,19 @@
 
 namespace cudalab::host {
 
+/// What one instruction has touched in one way. A call of memcpy has two of these.
+struct PendingAccesses {
+  AccessKind kind;
+  bool is_listed = false;  ///< In HostThread::touched.
+  Footprint footprint;
+};
+
 /// An instruction, together with the calls that led to it.
 struct CallNode {
   CallNode* caller = nullptr;
   std::uint64_t return_address = 0;
-  protocol::CallSiteId site = 0;                         ///< Once the emulator has been told of it.
-  std::array<std::unique_ptr<Footprint>, 4> footprints;  ///< By AccessMode.
+  protocol::CallSiteId site = 0;  ///< Once the emulator has been told of it.
+  std::forward_list<PendingAccesses> accesses;
 
   /// The return addresses, innermost first.
   std::vector<std::uint64_t> frames() const;

@@ -31,7 +31,7 @@ class RunWriter {
 
   void finish() {
     if (open_.size() == 0 || extends_last_run()) return;
-    runs_.push_back({open_.begin, open_.size(), 0, 1, pattern_.site, pattern_.mode});
+    runs_.push_back({open_.begin, open_.size(), 0, 1, pattern_.site, pattern_.mode, pattern_.is_volatile});
   }
 
  private:
@@ -65,6 +65,14 @@ void Footprint::spill() {
     const std::uint64_t count = std::min(64 - address % 64, latest_.end - address);
     page(address / kPageBytes)[address % kPageBytes / 64] |= ~std::uint64_t{0} >> (64 - count) << (address % 64);
     address += count;
+  }
+}
+
+void Footprint::remove(ByteRange range) {
+  spill();
+  latest_ = {};
+  for (std::uint64_t address = range.begin; address < range.end; ++address) {
+    page(address / kPageBytes)[address % kPageBytes / 64] &= ~(std::uint64_t{1} << (address % 64));
   }
 }
 

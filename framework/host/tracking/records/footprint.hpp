@@ -8,8 +8,16 @@
 
 #include "framework/protocol/host_commands.hpp"
 #include "framework/trace/byte_set.hpp"
+#include "framework/trace/operation.hpp"
 
 namespace cudalab::host {
+
+struct AccessKind {
+  AccessMode mode = AccessMode::read;
+  bool is_volatile = false;  ///< Then the mode is an atomic one.
+
+  bool operator==(const AccessKind&) const = default;
+};
 
 /// The exact addresses that one instruction has touched. A walk through an array, either way, only moves the ends of
 /// one range; any other order costs a bit for each byte.
@@ -24,9 +32,9 @@ class Footprint {
     }
   }
 
-  bool empty() const { return latest_.size() == 0; }
+  void remove(ByteRange range);
 
-  /// Appends the addresses, ascending, with the site and mode of `pattern`, and forgets them.
+  /// Appends the addresses, ascending, with the other fields of `pattern`, and forgets them.
   void take(const protocol::AccessRun& pattern, std::vector<protocol::AccessRun>& runs);
 
  private:

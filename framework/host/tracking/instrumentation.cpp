@@ -1,4 +1,5 @@
-// What code compiled with -fsanitize=thread calls. The names and signatures are the compiler's.
+// Host code is compiled with -fsanitize=thread, so it calls these functions at each load, store, atomic operation, call
+// and return. They stand in for ThreadSanitizer's runtime, and their names and signatures are the compiler's.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
 #include <algorithm>
@@ -6,7 +7,9 @@
 #include <cstdint>
 
 #include "framework/host/libc/interposing.hpp"
+#include "framework/host/memory/stack_frames.hpp"
 #include "framework/host/tracking/accesses.hpp"
+#include "framework/host/tracking/call_stack.hpp"
 #include "framework/host/tracking/ordering.hpp"
 
 namespace cudalab::host {
@@ -19,21 +22,24 @@ bool is_host_flag(const void* address) {
 }
 
 void on_volatile_read(const void* address, std::uint64_t size, const void* caller) {
-  on_access(address, size, AccessMode::atomic_read, caller);
+  on_access(address, size, {.mode = AccessMode::atomic_read, .is_volatile = true}, caller);
   if (!is_host_flag(address)) return;
   HostThread& thread = this_thread();
-  if (thread.polled != reinterpret_cast<std::uintptr_t>(address)) settle_poll(thread);
-  thread.polled = reinterpret_cast<std::uintptr_t>(address);
+  if (thread.pending_acquire != reinterpret_cast<std::uintptr_t>(address)) finish_pending_acquire(thread);
+  thread.pending_acquire = reinterpret_cast<std::uintptr_t>(address);
 }
 
 void on_volatile_write(const void* address, std::uint64_t size, const void* caller) {
-  on_access(address, size, AccessMode::atomic_write, caller);
+  on_access(address, size, {.mode = AccessMode::atomic_write, .is_volatile = true}, caller);
   if (is_host_flag(address)) release(address);
 }
 
 /// The compiler may add flags above the order itself.
 int plain_order(int order) { return order & 0xff; }
-bool releases(int order) { return plain_order(order) >= __ATOMIC_RELEASE; }
+bool releases(int order) {
+  const int plain = plain_order(order);
+  return plain == __ATOMIC_RELEASE || plain == __ATOMIC_ACQ_REL || plain == __ATOMIC_SEQ_CST;
+}
 bool acquires(int order) { return plain_order(order) != __ATOMIC_RELAXED && plain_order(order) != __ATOMIC_RELEASE; }
 
 void before_atomic_write(const void* address, int order) {
@@ -53,7 +59,7 @@ void after_atomic_read(const void* address, int order) {
 
 template <class T>
 T atomic_load(const T* address, int order, const void* caller) {
-  on_access(address, sizeof(T), AccessMode::atomic_read, caller);
+  on_access(address, sizeof(T), {AccessMode::atomic_read}, caller);
   const T value = __atomic_load_n(address, __ATOMIC_SEQ_CST);
   after_atomic_read(address, order);
   return value;
@@ -61,14 +67,14 @@ T atomic_load(const T* address, int order, const void* caller) {
 
 template <class T>
 void atomic_store(T* address, T value, int order, const void* caller) {
-  on_access(address, sizeof(T), AccessMode::atomic_write, caller);
+  on_access(address, sizeof(T), {AccessMode::atomic_write}, caller);
   before_atomic_write(address, order);
   __atomic_store_n(address, value, __ATOMIC_SEQ_CST);
 }
 
 template <class T, class Update>
 auto atomic_update(T* address, int order, const void* caller, Update update) {
-  on_access(address, sizeof(T), AccessMode::atomic_write, caller);
+  on_access(address, sizeof(T), {AccessMode::atomic_write}, caller);
   before_atomic_write(address, order);
   const auto result = update();
   after_atomic_read(address, order);
@@ -77,67 +83,77 @@ auto atomic_update(T* address, int order, const void* caller, Update update) {
 
 }  // namespace
 
-#define CUDALAB_ACCESS_HOOKS(size)                                                                                  \
-  void __tsan_read##size(void* address) { on_access(address, size, AccessMode::read, CUDALAB_CALLER); }             \
-  void __tsan_write##size(void* address) { on_access(address, size, AccessMode::write, CUDALAB_CALLER); }           \
-  void __tsan_unaligned_read##size(void* address) { on_access(address, size, AccessMode::read, CUDALAB_CALLER); }   \
-  void __tsan_unaligned_write##size(void* address) { on_access(address, size, AccessMode::write, CUDALAB_CALLER); } \
-  void __tsan_volatile_read##size(void* address) { on_volatile_read(address, size, CUDALAB_CALLER); }               \
+#define CUDALAB_ACCESS_FUNCTIONS(size)                                                                                \
+  void __tsan_read##size(void* address) { on_access(address, size, {AccessMode::read}, CUDALAB_CALLER); }             \
+  void __tsan_write##size(void* address) { on_access(address, size, {AccessMode::write}, CUDALAB_CALLER); }           \
+  void __tsan_unaligned_read##size(void* address) { on_access(address, size, {AccessMode::read}, CUDALAB_CALLER); }   \
+  void __tsan_unaligned_write##size(void* address) { on_access(address, size, {AccessMode::write}, CUDALAB_CALLER); } \
+  void __tsan_volatile_read##size(void* address) { on_volatile_read(address, size, CUDALAB_CALLER); }                 \
   void __tsan_volatile_write##size(void* address) { on_volatile_write(address, size, CUDALAB_CALLER); }
 
-#define CUDALAB_UPDATE_HOOK(bits, name, builtin)                                                                     \
+#define CUDALAB_UPDATE_FUNCTION(bits, name, builtin)                                                                 \
   std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* address, std::uint##bits##_t value,          \
                                                    int order) {                                                      \
     return atomic_update(address, order, CUDALAB_CALLER, [=] { return builtin(address, value, __ATOMIC_SEQ_CST); }); \
   }
 
-#define CUDALAB_COMPARE_HOOK(bits, name)                                                                       \
+#define CUDALAB_COMPARE_FUNCTION(bits, name)                                                                   \
   int __tsan_atomic##bits##_##name(std::uint##bits##_t* address, std::uint##bits##_t* expected,                \
                                    std::uint##bits##_t value, int order, int /*order_on_failure*/) {           \
+    forget_guess(range_of(address, sizeof value));                                                             \
     return atomic_update(address, order, CUDALAB_CALLER, [=] {                                                 \
       return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); \
     });                                                                                                        \
   }
 
-#define CUDALAB_ATOMIC_HOOKS(bits)                                                                       \
+#define CUDALAB_ATOMIC_FUNCTIONS(bits)                                                                   \
   std::uint##bits##_t __tsan_atomic##bits##_load(const std::uint##bits##_t* address, int order) {        \
     return atomic_load(address, order, CUDALAB_CALLER);                                                  \
   }                                                                                                      \
   void __tsan_atomic##bits##_store(std::uint##bits##_t* address, std::uint##bits##_t value, int order) { \
     atomic_store(address, value, order, CUDALAB_CALLER);                                                 \
   }                                                                                                      \
-  CUDALAB_UPDATE_HOOK(bits, exchange, __atomic_exchange_n)                                               \
-  CUDALAB_UPDATE_HOOK(bits, fetch_add, __atomic_fetch_add)                                               \
-  CUDALAB_UPDATE_HOOK(bits, fetch_sub, __atomic_fetch_sub)                                               \
-  CUDALAB_UPDATE_HOOK(bits, fetch_and, __atomic_fetch_and)                                               \
-  CUDALAB_UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or)                                                 \
-  CUDALAB_UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor)                                               \
-  CUDALAB_UPDATE_HOOK(bits, fetch_nand, __atomic_fetch_nand)                                             \
-  CUDALAB_COMPARE_HOOK(bits, compare_exchange_strong)                                                    \
-  CUDALAB_COMPARE_HOOK(bits, compare_exchange_weak)
+  CUDALAB_UPDATE_FUNCTION(bits, exchange, __atomic_exchange_n)                                           \
+  CUDALAB_UPDATE_FUNCTION(bits, fetch_add, __atomic_fetch_add)                                           \
+  CUDALAB_UPDATE_FUNCTION(bits, fetch_sub, __atomic_fetch_sub)                                           \
+  CUDALAB_UPDATE_FUNCTION(bits, fetch_and, __atomic_fetch_and)                                           \
+  CUDALAB_UPDATE_FUNCTION(bits, fetch_or, __atomic_fetch_or)                                             \
+  CUDALAB_UPDATE_FUNCTION(bits, fetch_xor, __atomic_fetch_xor)                                           \
+  CUDALAB_UPDATE_FUNCTION(bits, fetch_nand, __atomic_fetch_nand)                                         \
+  CUDALAB_COMPARE_FUNCTION(bits, compare_exchange_strong)                                                \
+  CUDALAB_COMPARE_FUNCTION(bits, compare_exchange_weak)
 
 extern "C" {
 
-CUDALAB_ACCESS_HOOKS(1)
-CUDALAB_ACCESS_HOOKS(2)
-CUDALAB_ACCESS_HOOKS(4)
-CUDALAB_ACCESS_HOOKS(8)
-CUDALAB_ACCESS_HOOKS(16)
-CUDALAB_ATOMIC_HOOKS(8)
-CUDALAB_ATOMIC_HOOKS(16)
-CUDALAB_ATOMIC_HOOKS(32)
-CUDALAB_ATOMIC_HOOKS(64)
+CUDALAB_ACCESS_FUNCTIONS(1)
+CUDALAB_ACCESS_FUNCTIONS(2)
+CUDALAB_ACCESS_FUNCTIONS(4)
+CUDALAB_ACCESS_FUNCTIONS(8)
+CUDALAB_ACCESS_FUNCTIONS(16)
+CUDALAB_ATOMIC_FUNCTIONS(8)
+CUDALAB_ATOMIC_FUNCTIONS(16)
+CUDALAB_ATOMIC_FUNCTIONS(32)
+CUDALAB_ATOMIC_FUNCTIONS(64)
 
-void __tsan_init() {}
+// The plugin calls this before its own initialisers.
+void __tsan_init() { locate_plugin(); }
 
 void __tsan_func_entry(void* return_address) {
   const std::uint32_t index = thread_local_state.depth++;
   if (index < ThreadLocalState::kMostFrames) {
-    thread_local_state.frames[index] = {reinterpret_cast<std::uintptr_t>(return_address), nullptr};
+    // Our own frame record starts with the caller's frame pointer.
+    thread_local_state.frames[index] = {.return_address = reinterpret_cast<std::uintptr_t>(return_address),
+                                        .frame_pointer = *static_cast<std::uint64_t*>(__builtin_frame_address(0))};
   }
 }
 
-void __tsan_func_exit() { --thread_local_state.depth; }
+void __tsan_func_exit() {
+  const std::uint32_t index = --thread_local_state.depth;
+  if (lowest_watched_address.load(std::memory_order_relaxed) != kNoWatchedFrame &&
+      index < ThreadLocalState::kMostFrames) {
+    leave_stack_frame(thread_local_state.frames[index]);
+  }
+}
 
 void __tsan_read_range(void* address, std::size_t size) {
   on_bulk_access(address, size, AccessMode::read, CUDALAB_CALLER);
@@ -148,7 +164,7 @@ void __tsan_write_range(void* address, std::size_t size) {
 }
 
 void __tsan_vptr_update(void** address, void* /*table*/) {
-  on_access(address, sizeof(void*), AccessMode::write, CUDALAB_CALLER);
+  on_access(address, sizeof(void*), {AccessMode::write}, CUDALAB_CALLER);
 }
 
 void __tsan_atomic_thread_fence(int order) {
@@ -172,10 +188,10 @@ void __tsan_mutex_post_signal() {}
 
 }  // extern "C"
 
-#undef CUDALAB_ACCESS_HOOKS
-#undef CUDALAB_UPDATE_HOOK
-#undef CUDALAB_COMPARE_HOOK
-#undef CUDALAB_ATOMIC_HOOKS
+#undef CUDALAB_ACCESS_FUNCTIONS
+#undef CUDALAB_UPDATE_FUNCTION
+#undef CUDALAB_COMPARE_FUNCTION
+#undef CUDALAB_ATOMIC_FUNCTIONS
 
 }  // namespace cudalab::host
 // NOLINTEND(bugprone-macro-parentheses)

@@ -7,11 +7,12 @@
 
 #include "framework/host/tracking/host_thread.hpp"
 
-/// Where the program stands: the shadow stack that the compiler's hooks keep, topped by the unwinder.
+/// Finds the program's call stack. The outer frames come from the shadow stack that instrumentation.cpp keeps, which is
+/// fast. Only the innermost frame needs the unwinder.
 namespace cudalab::host {
 
 /// Return addresses in the plugin, innermost first, as offsets in it.
-struct Stack {
+struct CallStack {
   std::array<std::uint64_t, 96> frames;
   std::size_t size = 0;
 
@@ -19,11 +20,14 @@ struct Stack {
 };
 
 /// Without allocating, so also from a signal handler.
-Stack unwound_stack();
+CallStack unwound_stack();
 /// The same from the shadow stack alone, for a real one that is too damaged to unwind.
-Stack shadow_stack();
+CallStack shadow_stack();
 
+/// Finds where the plugin is loaded. Its initialisers call us before dlopen has returned, so main() cannot tell us.
+void locate_plugin();
 bool in_plugin(std::uint64_t address);
+std::uint64_t offset_in_plugin(std::uint64_t address);
 
 /// Gives the frames of the shadow stack their nodes, and returns the innermost. Call it inside a RuntimeScope.
 CallNode* resolve_frames(HostThread& thread);
@@ -31,7 +35,11 @@ CallNode* resolve_frames(HostThread& thread);
 /// The innermost instruction of the plugin that led here, for calls that came through another library.
 std::uint64_t plugin_return_address();
 
-/// Defines the site on first use. Call it inside a RuntimeScope.
-protocol::CallSiteId site_of(CallNode& node);
+/// The call site of a library function that returns to `caller`, without unwinding. 0 unless the plugin called it
+/// directly.
+protocol::CallSiteId direct_call_site(const void* caller);
+
+/// Defines the call site on first use. Call it inside a RuntimeScope.
+protocol::CallSiteId call_site_of(CallNode& node);
 
 }  // namespace cudalab::host

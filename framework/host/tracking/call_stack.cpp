@@ -1,4 +1,4 @@
-#include "framework/host/tracking/sites.hpp"
+#include "framework/host/tracking/call_stack.hpp"
 
 #include <link.h>
 #include <unwind.h>
@@ -17,7 +17,7 @@ namespace {
 ByteRange plugin_addresses;
 
 int note_if_plugin(dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
-  if (std::string_view(object->dlpi_name) != setting().plugin) return 0;
+  if (std::string_view(object->dlpi_name) != options().plugin) return 0;
   std::uint64_t size = 0;
   for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
     size = std::max<std::uint64_t>(size, segment.p_vaddr + segment.p_memsz);
@@ -26,9 +26,9 @@ int note_if_plugin(dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
   return 1;
 }
 
-void push_if_in_plugin(Stack& stack, std::uint64_t address) {
+void push_if_in_plugin(CallStack& stack, std::uint64_t address) {
   if (in_plugin(address) && stack.size < stack.frames.size()) {
-    stack.frames[stack.size++] = address - plugin_addresses.begin;
+    stack.frames[stack.size++] = offset_in_plugin(address);
   }
 }
 
@@ -49,14 +49,17 @@ std::span<ThreadLocalState::Frame> live_frames() {
 
 }  // namespace
 
+void locate_plugin() { dl_iterate_phdr(note_if_plugin, nullptr); }
+
 bool in_plugin(std::uint64_t address) {
-  // The plugin's initialisers call us before dlopen has returned, so the loader cannot say where it lies.
-  if (plugin_addresses.end == 0) dl_iterate_phdr(note_if_plugin, nullptr);
+  if (plugin_addresses.end == 0) locate_plugin();
   return address - plugin_addresses.begin < plugin_addresses.size();
 }
 
-Stack unwound_stack() {
-  Stack stack;
+std::uint64_t offset_in_plugin(std::uint64_t address) { return address - plugin_addresses.begin; }
+
+CallStack unwound_stack() {
+  CallStack stack;
   unwind([&](std::uint64_t address) {
     push_if_in_plugin(stack, address);
     return stack.size < stack.frames.size();
@@ -64,8 +67,8 @@ Stack unwound_stack() {
   return stack;
 }
 
-Stack shadow_stack() {
-  Stack stack;
+CallStack shadow_stack() {
+  CallStack stack;
   const auto frames = live_frames();
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) push_if_in_plugin(stack, frame->return_address);
   return stack;
@@ -91,19 +94,29 @@ std::uint64_t plugin_return_address() {
   return found;
 }
 
-protocol::CallSiteId site_of(CallNode& node) {
+protocol::CallSiteId call_site_of(CallNode& node) {
   if (node.site == 0) {
-    Stack stack;
+    CallStack stack;
     for (const std::uint64_t address : node.frames()) push_if_in_plugin(stack, address);
-    node.site = connection().define_site(this_thread().id, stack.span());
+    node.site = connection().define_call_site(this_thread().id, stack.span());
   }
   return node.site;
 }
 
-protocol::CallSiteId current_site() {
+protocol::CallSiteId direct_call_site(const void* caller) {
+  const auto address = reinterpret_cast<std::uintptr_t>(caller);
+  HostThread* thread = thread_local_state.thread;
+  // The plugin is not looked for here: the dynamic linker may be the caller, and in the middle of loading it.
+  if (thread == nullptr || thread_local_state.in_runtime || address - plugin_addresses.begin >= plugin_addresses.size())
+    return 0;
+  const RuntimeScope scope;
+  return call_site_of(thread->calls.callee(resolve_frames(*thread), address));
+}
+
+protocol::CallSiteId current_call_site() {
   const RuntimeScope scope;
   HostThread& thread = this_thread();
-  return site_of(thread.calls.callee(resolve_frames(thread), plugin_return_address()));
+  return call_site_of(thread.calls.callee(resolve_frames(thread), plugin_return_address()));
 }
 
 }  // namespace cudalab::host

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "framework/host/tracking/host_thread.hpp"
+
+/// Ends the lifetime of local variables when their function returns. That matters only for a frame that holds unwritten
+/// bytes or a graph's buffer, so each thread keeps the lowest such address on its stack, and most returns only compare
+/// it.
+namespace cudalab::host {
+
+inline constexpr std::uint64_t kNoWatchedFrame = ~std::uint64_t{0};
+inline constinit thread_local std::atomic<std::uint64_t> lowest_watched_address = kNoWatchedFrame;
+
+/// Each thread calls these when it starts and when it ends.
+void add_thread_stack();
+void remove_thread_stack();
+
+/// Does nothing unless the address is on some thread's stack.
+void watch_stack_frame(std::uint64_t address);
+
+/// A function of the program is returning.
+void leave_stack_frame(const ThreadLocalState::Frame& frame);
+
+/// Whether the range begins on this thread's stack and covers a saved frame pointer, which no variable does.
+bool crosses_frame_end(ByteRange range);
+
+}  // namespace cudalab::host
