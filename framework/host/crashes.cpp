@@ -186,8 +186,7 @@ void stop_at(const CallStack& stack, FindingKind kind, std::string_view text, st
   connection().send({protocol::Stop::kCode, id, connection().define_call_site(id, stack.span())},
                     {protocol::bytes_of(command), std::as_bytes(std::span(text))});
   connection().flush();
-  flush_output();
-  _exit(1);
+  flush_and_exit();
 }
 
 void stop(FindingKind kind, std::string_view text) {

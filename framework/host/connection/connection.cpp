@@ -13,6 +13,15 @@
 namespace cudalab::host {
 namespace {
 
+/// For a process that is about to end. Another thread may be flushing the same text, so this waits for the stream's
+/// lock. It gives up after a while, because a thread that has stopped may hold that lock for ever.
+void flush_output() {
+  constexpr int kMostMilliseconds = 500;
+  for (int waited = 0; waited < kMostMilliseconds && ftrylockfile(stdout) != 0; ++waited) usleep(1000);
+  fflush_unlocked(stdout);
+  if (!std::ios::sync_with_stdio(true)) std::cout.flush();  // Passing true only asks.
+}
+
 /// The program has closed or replaced our descriptor. The backend reports SIGPIPE as that.
 [[noreturn]] void lose_connection() {
   flush_output();
@@ -28,9 +37,12 @@ Connection& connection() {
   return *instance;
 }
 
-void flush_output() {
-  fflush_unlocked(stdout);
-  if (!std::ios::sync_with_stdio(true)) std::cout.flush();  // Passing true only asks.
+void flush_and_exit() {
+  // The thread that stops the run and one that finds the socket closed may both come here, and would both print.
+  static std::atomic<bool> taken = false;
+  while (taken.exchange(true)) pause();
+  flush_output();
+  _exit(1);
 }
 
 void Connection::abandon() { close(socket_.exchange(-1)); }
@@ -193,8 +205,7 @@ void Connection::end_process() {
   if (exiting) {
     while (true) pause();  // The thread that called exit finishes the process.
   }
-  flush_output();
-  _exit(1);
+  flush_and_exit();
 }
 
 }  // namespace cudalab::host

@@ -76,7 +76,7 @@ class Connection {
 /// Never destroyed, since the program's threads and destructors may outlast ours.
 Connection& connection();
 
-/// Writes out what the program has printed. It takes no lock, since a stopped thread may hold one.
-void flush_output();
+/// Writes out what the program has printed, and ends the process.
+[[noreturn]] void flush_and_exit();
 
 }  // namespace cudalab::host

@@ -1,7 +1,5 @@
 #include "framework/host/memory/checks.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <string_view>
 #include <utility>
@@ -79,8 +77,7 @@ void report(const MemoryError& error, protocol::CallSiteId site, Then then) {
        std::as_bytes(std::span(text)), site);
   if (then == Then::go_on) return;
   connection().flush();
-  flush_output();
-  _exit(1);
+  flush_and_exit();
 }
 
 void check_bounds(ByteRange range, AccessMode mode, const void* caller) {

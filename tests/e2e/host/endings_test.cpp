@@ -61,7 +61,7 @@ TEST_CASE("a crash is named at its line, and what was printed is kept") {
        }) {
     for (const backends::RunOutcome& outcome : {endings().run({wanted.scenario}), call_solve(wanted.scenario)}) {
       check_stopped(wanted, outcome);
-      CHECK(outcome.out == "before ");
+      CHECK_MESSAGE(outcome.out == "before ", wanted.scenario);
     }
   }
   CHECK(endings().run({"unsynchronised_cout"}).out == "before and after");
