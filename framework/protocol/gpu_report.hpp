@@ -39,15 +39,15 @@ struct CardReport {
   Text<4096> driver;
 };
 
-enum class Progress : std::uint32_t { setting_up, in_first_call, repeating, finished };
+enum class Stage : std::uint32_t { setting_up, in_first_call, repeating, finished };
 
 enum class ActivityKind : std::uint32_t { kernel, copy, fill };
-enum class Place : std::uint32_t { device, pageable, pinned, managed };
+enum class MemoryType : std::uint32_t { device, pageable, pinned, managed };
 
 struct Activity {
   ActivityKind kind;
   std::uint32_t stream, call;  ///< CUPTI's numbers, each rising in the order that they were made.
-  Place from, to;
+  MemoryType from, to;
   std::int64_t start_ns, end_ns;  ///< From the call.
   std::uint64_t bytes;
   std::array<std::uint32_t, 3> grid, block;
@@ -59,7 +59,7 @@ inline constexpr std::uint32_t kMostSamples = 21;
 inline constexpr std::uint32_t kMostActivities = 100'000;
 
 struct Summary {
-  Progress progress;
+  Stage stage;
   std::uint32_t sample_count, activity_count, default_stream;
   std::array<std::int64_t, kMostSamples> samples_ns;
   Text<512> failure;  ///< While setting up, why the card cannot be used; later, the CUDA error that ended the run.

@@ -1,5 +1,5 @@
 # The library starts each child through the warden, so it depends on that program, and the two share a part below both.
-add_library(cudalab_confinement STATIC confine.cpp descriptor.cpp orders.cpp system_calls.cpp)
+add_library(cudalab_confinement STATIC confine.cpp descriptor.cpp child_spec.cpp system_calls.cpp)
 target_link_libraries(cudalab_confinement PRIVATE deps::seccomp cereal::cereal)
 
 cudalab_program(cudalab-warden SOURCE warden/main.cpp FOLDER libexec/cudalab USES cudalab_confinement)
@@ -12,6 +12,6 @@ check_cxx_source_compiles("int main() { throw 0; }" CUDALAB_HAS_STATIC_LIBSTDCXX
 target_link_options(cudalab-warden PRIVATE LINKER:--as-needed
                     "$<$<BOOL:${CUDALAB_HAS_STATIC_LIBSTDCXX}>:${CMAKE_REQUIRED_LINK_OPTIONS}>")
 
-cudalab_library(sandbox SOURCES child.cpp dry_run.cpp mechanism.cpp reach.cpp scratch.cpp spawn.cpp USES cudalab_support)
+cudalab_library(sandbox SOURCES child.cpp dry_run.cpp mechanism.cpp allowed_paths.cpp scratch.cpp spawn.cpp USES cudalab_support)
 target_link_libraries(cudalab_sandbox PUBLIC cudalab_confinement)
 add_dependencies(cudalab_sandbox cudalab-warden)

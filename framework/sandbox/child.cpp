@@ -28,31 +28,31 @@ std::vector<std::string> clean_environment(const std::string& folder) {
   return variables;
 }
 
-Orders orders_for(const ChildSetting& setting) {
+ChildSpec spec_for(const ChildSetting& setting) {
   if (setting.containment == Containment::required) require_mechanism();
-  Orders orders{.command = setting.command,
-                .streams = setting.streams,
-                .limits = setting.limits,
-                .has_companion = setting.waits_for != nullptr,
-                .contained = setting.containment != Containment::none,
-                .starts_programs = setting.starts_programs,
-                .uses_gpu = setting.uses_gpu};
-  if (!setting.folder.empty()) orders.folder = std::filesystem::absolute(setting.folder);
-  for (const PassedDescriptor& passed : setting.descriptors) orders.descriptors.push_back(passed.as);
-  if (orders.contained) {
-    if (orders.folder.empty()) orders.folder = "/";
-    orders.mechanism = mechanism();
-    add_reach(orders, setting);
-    if (orders.mechanism == Mechanism::other_user) add_other_user(orders);
+  ChildSpec spec{.command = setting.command,
+                 .streams = setting.streams,
+                 .limits = setting.limits,
+                 .has_companion = setting.waits_for != nullptr,
+                 .contained = setting.containment != Containment::none,
+                 .starts_programs = setting.starts_programs,
+                 .uses_gpu = setting.uses_gpu};
+  if (!setting.folder.empty()) spec.folder = std::filesystem::absolute(setting.folder);
+  for (const PassedDescriptor& passed : setting.descriptors) spec.descriptors.push_back(passed.as);
+  if (spec.contained) {
+    if (spec.folder.empty()) spec.folder = "/";
+    spec.mechanism = mechanism();
+    add_allowed_paths(spec, setting);
+    if (spec.mechanism == Mechanism::other_user) add_other_user(spec);
   }
-  const bool inherits = setting.inherits_environment && !orders.contained;
-  orders.environment = inherits ? inherited_environment() : clean_environment(orders.folder);
+  const bool inherits = setting.inherits_environment && !spec.contained;
+  spec.environment = inherits ? inherited_environment() : clean_environment(spec.folder);
   for (const std::string& variable : setting.environment) {
     const std::string name = variable.substr(0, variable.find('=') + 1);
-    std::erase_if(orders.environment, [&](const std::string& old) { return old.starts_with(name); });
-    orders.environment.push_back(variable);
+    std::erase_if(spec.environment, [&](const std::string& old) { return old.starts_with(name); });
+    spec.environment.push_back(variable);
   }
-  return orders;
+  return spec;
 }
 
 /// The warden collects output in a file, so that our own process does not have to read it while the child runs.
@@ -66,7 +66,7 @@ Descriptor output_file() {
 
 struct Child::State {
   std::string program;
-  Descriptor report = memory_file(std::string(sizeof(Report), '\0'));
+  Descriptor status = memory_file(std::string(sizeof(ChildStatus), '\0'));
   Descriptor lifeline, out, err;
   pid_t warden = 0;
 
@@ -74,7 +74,7 @@ struct Child::State {
 };
 
 Child::Child(const ChildSetting& setting) : state_(std::make_unique<State>()) {
-  const Orders orders = orders_for(setting);
+  const ChildSpec spec = spec_for(setting);
   state_->program = setting.command.front();
 
   std::vector<PassedDescriptor> passed;
@@ -88,19 +88,20 @@ Child::Child(const ChildSetting& setting) : state_(std::make_unique<State>()) {
   passed.insert(passed.end(), setting.descriptors.begin(), setting.descriptors.end());
 
   int base = STDERR_FILENO + 1;
-  for (const int number : orders.descriptors) base = std::max(base, number + 1);
-  const Descriptor written_orders = memory_file(encode(orders));
+  for (const int number : spec.descriptors) base = std::max(base, number + 1);
+  const Descriptor written_spec = memory_file(encode(spec));
   auto [ours, theirs] = socket_pair();
-  passed.insert(passed.end(), {{written_orders.get(), base + kOrdersSlot},
-                               {state_->report.get(), base + kReportSlot},
+  passed.insert(passed.end(), {{written_spec.get(), base + kSpecSlot},
+                               {state_->status.get(), base + kStatusSlot},
                                {theirs.get(), base + kLifelineSlot},
                                {sweeper_lifeline(), base + kSweeperSlot}});
-  if (orders.has_companion) passed.push_back({setting.waits_for->state_->report.get(), base + kCompanionSlot});
+  if (spec.has_companion) passed.push_back({setting.waits_for->state_->status.get(), base + kCompanionSlot});
 
   std::vector<std::string> command;
-  if (orders.mechanism == Mechanism::bubblewrap) command = bubblewrap_command(orders);
+  if (spec.mechanism == Mechanism::bubblewrap) command = bubblewrap_command(spec);
   command.insert(command.end(), {warden_program(), std::to_string(base)});
-  state_->warden = spawn(command, passed, setting.streams != Streams::attached);
+  state_->warden =
+      spawn(command, passed, setting.streams == Streams::attached ? ProcessGroup::ours : ProcessGroup::its_own);
   state_->lifeline = std::move(ours);
 }
 
@@ -119,15 +120,15 @@ void Child::kill() { shutdown(state_->lifeline.get(), SHUT_WR); }
 
 ChildResult Child::wait() {
   reap(std::exchange(state_->warden, 0));
-  const SharedReport report = map_report(state_->report.get());
-  ChildResult result{.ending = report->ending,
-                     .code = report->code,
+  const SharedStatus status = map_status(state_->status.get());
+  ChildResult result{.ending = status->ending,
+                     .code = status->code,
                      .out = State::printed(state_->out),
                      .err = State::printed(state_->err),
-                     .processor_seconds = report->processor_seconds,
-                     .output_cut_short = report->output_cut_short};
-  if (report->failure.front() != '\0') throw Error(report->failure.data());
-  if (!report->finished) {
+                     .processor_seconds = status->processor_seconds,
+                     .output_cut_short = status->output_cut_short};
+  if (status->failure.front() != '\0') throw Error(status->failure.data());
+  if (!status->finished) {
     throw Error(fmt::format("the process that watched {} ended early: {}{}", state_->program, result.out.substr(0, 500),
                             result.err.substr(0, 500)));
   }

@@ -26,28 +26,30 @@ const std::optional<Account>& other_account() {
     if (name == nullptr || *name == '\0' || geteuid() != 0) return std::nullopt;
     const passwd* entry = getpwnam(name);
     if (entry == nullptr || entry->pw_uid == 0) {
-      throw Error(fmt::format("CUDALAB_SANDBOX_USER is `{}`, which is no unprivileged user of this machine", name));
+      throw Error(
+          fmt::format("CUDALAB_SANDBOX_USER is `{}`, but it must name a user of this machine other than root", name));
     }
     return Account{entry->pw_uid, entry->pw_gid};
   }();
   return account;
 }
 
-/// It may be installed and yet be refused the namespaces that it needs.
+/// bubblewrap can be installed and still fail, because the machine does not let it create namespaces.
 bool bubblewrap_works() {
-  Orders orders;
-  add_reach(orders, {.command = {warden_program()}});
-  std::vector<std::string> command = bubblewrap_command(orders);
+  ChildSpec spec;
+  add_allowed_paths(spec, {.command = {warden_program()}});
+  std::vector<std::string> command = bubblewrap_command(spec);
   command.insert(command.end(), {warden_program(), std::string(kProbeJob)});
   const Descriptor null = open_null_device();
   try {
-    return reap(spawn(command, {{null.get(), 0}, {null.get(), 1}, {null.get(), 2}}, false));
+    return reap(spawn(command, {{null.get(), 0}, {null.get(), 1}, {null.get(), 2}}, ProcessGroup::ours));
   } catch (const Error&) {
     return false;
   }
 }
 
-/// Shuts other users out of each part of the cache that they could list. Builds cannot be listed, and stay in reach.
+/// Keeps other users out of each part of the cache that they could list. The folder of builds cannot be listed, and
+/// stays open, so that a program can still load its own build by name.
 void close_cache() {
   std::error_code ignored;
   for (const fs::directory_entry& part : fs::directory_iterator(cache_folder(), ignored)) {
@@ -80,8 +82,17 @@ Mechanism mechanism() {
 }
 
 std::string_view name_of(Mechanism mechanism) {
-  constexpr std::array<std::string_view, 4> kNames = {"Landlock", "bubblewrap", "an unprivileged user", "none"};
-  return kNames.at(static_cast<std::size_t>(mechanism));
+  switch (mechanism) {
+    case Mechanism::landlock:
+      return "Landlock";
+    case Mechanism::bubblewrap:
+      return "bubblewrap";
+    case Mechanism::other_user:
+      return "an unprivileged user";
+    case Mechanism::none:
+      break;
+  }
+  return "none";
 }
 
 void require_mechanism() {
@@ -91,14 +102,14 @@ void require_mechanism() {
       "here; install bubblewrap, or pass --no-sandbox if you trust every submission");
 }
 
-void add_other_user(Orders& orders) {
-  orders.user = other_account()->user;
-  orders.group = other_account()->group;
+void add_other_user(ChildSpec& spec) {
+  spec.user = other_account()->user;
+  spec.group = other_account()->group;
   close_cache();
   const auto hand_over = [&](const fs::path& file) {
-    checked(lchown(file.c_str(), orders.user, orders.group), "hand over " + file.string());
+    checked(lchown(file.c_str(), spec.user, spec.group), "hand over " + file.string());
   };
-  for (const auto* paths : {&orders.readable, &orders.writable}) {
+  for (const auto* paths : {&spec.readable, &spec.writable}) {
     for (const std::string& path : *paths) {
       if (!path.starts_with(scratch_root().native() + "/") || !fs::exists(path)) continue;
       for (fs::path step = path; step != scratch_root();) {

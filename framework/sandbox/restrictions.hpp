@@ -14,13 +14,13 @@ bool landlock_allows_moving_files();
 /// Landlock. It also keeps the process from the memory, environment and descriptors of all outside it.
 void restrict_files(const std::vector<std::string>& readable, const std::vector<std::string>& writable);
 
-struct Allowance {
+struct ExtraCalls {
   bool processes = false;
   bool local_sockets = false;
 };
 
 /// Seccomp. Any call that is not known to be harmless fails with ENOSYS.
-void restrict_system_calls(Allowance allowance);
+void restrict_system_calls(ExtraCalls extra);
 
 struct CallTracing {
   bool streams = false;                   ///< Also trace reads, and writes to standard output and error.

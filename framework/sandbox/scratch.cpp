@@ -6,7 +6,7 @@
 namespace cudalab::sandbox {
 namespace {
 
-/// nvcc gives a source's full path to a shell, so a temporary folder with an unusual name will not do.
+/// nvcc gives a source's full path to a shell, so a temporary folder with an unusual name cannot be used.
 std::filesystem::path plain_temporary_folder() {
   constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+";
   std::error_code missing;
@@ -22,7 +22,7 @@ class SweptFolder {
     auto [ours, theirs] = socket_pair();
     const Descriptor null = open_null_device();
     sweeper_ = spawn({warden_program(), std::string(kSweepJob), folder_.path()},
-                     {{theirs.get(), 0}, {null.get(), 1}, {null.get(), 2}}, true);
+                     {{theirs.get(), 0}, {null.get(), 1}, {null.get(), 2}}, ProcessGroup::its_own);
     lifeline_ = std::move(ours);
   }
 

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "framework/sandbox/words.hpp"
+#include "framework/sandbox/argv.hpp"
 #include "framework/support/installation.hpp"
 
 namespace cudalab::sandbox {
@@ -23,7 +23,8 @@ std::vector<std::string> library_environment() {
 
 Descriptor open_null_device() { return Descriptor(checked(open("/dev/null", O_RDWR | O_CLOEXEC), "open /dev/null")); }
 
-pid_t spawn(const std::vector<std::string>& command, const std::vector<PassedDescriptor>& descriptors, bool detached) {
+pid_t spawn(const std::vector<std::string>& command, const std::vector<PassedDescriptor>& descriptors,
+            ProcessGroup group) {
   // Copies above every target keep one move from overwriting the source of the next.
   int above = 0;
   for (const PassedDescriptor& passed : descriptors) above = std::max(above, passed.as + 1);
@@ -33,7 +34,7 @@ pid_t spawn(const std::vector<std::string>& command, const std::vector<PassedDes
     copies.emplace_back(checked(fcntl(passed.ours, F_DUPFD_CLOEXEC, above), "pass a descriptor to a child process"));
   }
   const std::vector<std::string> environment = library_environment();
-  const std::vector<char*> arguments = as_pointers(command), variables = as_pointers(environment);
+  const std::vector<char*> arguments = as_argv(command), variables = as_argv(environment);
 
   posix_spawn_file_actions_t moves;
   posix_spawn_file_actions_init(&moves);
@@ -42,7 +43,7 @@ pid_t spawn(const std::vector<std::string>& command, const std::vector<PassedDes
   }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, detached ? POSIX_SPAWN_SETPGROUP : 0);
+  posix_spawnattr_setflags(&attributes, group == ProcessGroup::its_own ? POSIX_SPAWN_SETPGROUP : 0);
   pid_t process = 0;
   const int failure = posix_spawnp(&process, arguments[0], &moves, &attributes, arguments.data(), variables.data());
   posix_spawnattr_destroy(&attributes);

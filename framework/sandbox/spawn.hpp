@@ -6,16 +6,21 @@
 #include <string>
 #include <vector>
 
-#include "framework/sandbox/orders.hpp"
+#include "framework/sandbox/child_spec.hpp"
 
 // The parts from which a Child is made.
 namespace cudalab::sandbox {
 
 std::filesystem::path warden_program();
 
-/// Starts a program found on the PATH, with `descriptors` and nothing of our environment but where libraries are.
-/// One that is `detached` has its own process group, so that a signal to ours leaves it to clean up.
-pid_t spawn(const std::vector<std::string>& command, const std::vector<PassedDescriptor>& descriptors, bool detached);
+enum class ProcessGroup : std::uint8_t {
+  ours,
+  its_own,  ///< A signal to our group, such as Ctrl-C, does not reach it, so it can still clean up.
+};
+
+/// Starts a program found on the PATH, with `descriptors`. Of our environment it gets only LD_LIBRARY_PATH.
+pid_t spawn(const std::vector<std::string>& command, const std::vector<PassedDescriptor>& descriptors,
+            ProcessGroup group);
 
 /// Waits for a process of ours, and says whether it succeeded.
 bool reap(pid_t process);
@@ -26,15 +31,15 @@ Descriptor open_null_device();
 std::vector<std::string> library_environment();
 
 /// Fills in all that a contained child may read and write.
-void add_reach(Orders& orders, const ChildSetting& setting);
+void add_allowed_paths(ChildSpec& spec, const ChildSetting& setting);
 
-/// The start of a command that runs the rest in a view of the machine that holds only what `orders` reach.
-std::vector<std::string> bubblewrap_command(const Orders& orders);
+/// The start of a command that runs the rest in a view of the machine that holds only the paths that `spec` allows.
+std::vector<std::string> bubblewrap_command(const ChildSpec& spec);
 
-/// Fills in the account for Mechanism::other_user, and gives it the scratch folders in `orders`.
-void add_other_user(Orders& orders);
+/// Fills in the account for Mechanism::other_user, and gives it the scratch folders in `spec`.
+void add_other_user(ChildSpec& spec);
 
-/// The descriptor whose last holder's end makes scratch_root() go.
+/// scratch_root() is removed when the last process that holds this descriptor has ended.
 int sweeper_lifeline();
 
 }  // namespace cudalab::sandbox

@@ -124,7 +124,7 @@ void allow_acting_on_itself(Filter& filter) {
 
 }  // namespace
 
-void restrict_system_calls(Allowance allowance) {
+void restrict_system_calls(ExtraCalls extra) {
   // ENOSYS, unlike EPERM, makes the C library fall back from a new call to an older one.
   Filter filter(SCMP_ACT_ERRNO(ENOSYS));
   for (const char* calls : {kCallsOnOwnState, kStreamCalls, kGuardedPathCalls}) filter.allow_all(calls);
@@ -135,13 +135,13 @@ void restrict_system_calls(Allowance allowance) {
   // A datagram pair could still send to a named socket.
   filter.allow("socketpair", {argument_is(0, AF_UNIX), argument_is(1, SOCK_STREAM, 0xf)});
   filter.allow("socketpair", {argument_is(0, AF_UNIX), argument_is(1, SOCK_SEQPACKET, 0xf)});
-  if (allowance.processes) {
+  if (extra.processes) {
     filter.allow_all("fork vfork");
     filter.allow("clone", {argument_is(0, 0, kNewNamespaces)});
   } else {
     filter.allow("clone", {argument_is(0, CLONE_THREAD, CLONE_THREAD | kNewNamespaces)});
   }
-  if (allowance.local_sockets) {
+  if (extra.local_sockets) {
     filter.allow("socket", {argument_is(0, AF_UNIX)});
     filter.allow_all("bind listen connect accept accept4");
   }

@@ -23,8 +23,8 @@ struct Loop {
   bool has_work() const { return next < count && !failure; }
 };
 
-/// Threads that take turns of whichever loops are open, outermost first. They last as long as the process, because a
-/// child process that is tied to its parent dies with the thread that started it.
+/// A thread pool. Each thread takes the next index of the oldest loop that still has work. The threads last as long as
+/// the process, because a child process that is tied to its parent dies with the thread that started it.
 class Pool {
  public:
   void set_limit(unsigned jobs) {
@@ -38,17 +38,17 @@ class Pool {
     const auto entry = open_.insert(open_.end(), &loop);
     changed_.notify_all();
     // A caller that waits helps the loops opened after its own, which may be the ones that it waits for.
-    while (loop.has_work() || loop.running > 0) take_turn_or_wait(held, entry);
+    while (loop.has_work() || loop.running > 0) work_or_wait(held, entry);
     open_.erase(entry);
   }
 
  private:
   [[noreturn]] void serve() {
     std::unique_lock held(mutex_);
-    while (true) take_turn_or_wait(held, open_.begin());
+    while (true) work_or_wait(held, open_.begin());
   }
 
-  void take_turn_or_wait(std::unique_lock<std::mutex>& held, std::list<Loop*>::iterator first) {
+  void work_or_wait(std::unique_lock<std::mutex>& held, std::list<Loop*>::iterator first) {
     const auto found = std::find_if(first, open_.end(), [](const Loop* loop) { return loop->has_work(); });
     if (found == open_.end()) return changed_.wait(held);
     Loop& loop = **found;

@@ -1,4 +1,4 @@
-cudalab_library(gpu SOURCES detect.cpp run.cpp timeline.cpp turns.cpp
+cudalab_library(gpu SOURCES detect.cpp run.cpp timeline.cpp card_lock.cpp
   USES cudalab_backends cudalab_compile cudalab_protocol cudalab_sandbox cudalab_support cudalab_trace)
 
 # The loader opens the driver and CUPTI when it runs. Without CUPTI's headers it is built to record no timeline.

@@ -27,7 +27,7 @@ Detection ask_driver() {
 
   const int major = compile::toolkit().major;
   if (card.driver_major < major) {
-    return none(fmt::format("the driver of the {} runs CUDA {} at most, but nvcc is of CUDA {}", card.name.get(),
+    return none(fmt::format("the driver of the {} runs CUDA {} at most, but nvcc is from CUDA {}", card.name.get(),
                             card.driver_major, major));
   }
   if (card.compute_capability < (major >= 13 ? 75 : 50)) {

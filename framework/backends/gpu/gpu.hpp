@@ -28,9 +28,9 @@ const Detection& detect();
 /// Tracing slows each launch, which matters to a program that times itself.
 enum class Tracing { on, off };
 
-/// Runs a Build for Target::gpu, holding the card against other cudalabs. A lab's function is warmed up, then timed
-/// from the call until the whole device is idle; a program runs once. The trace is measured, from CUPTI. The arrays
-/// are those of the first call. Throws Error when the card cannot be used.
+/// Runs a Build for Target::gpu, while other cudalab processes wait for the card. A lab's function is warmed up, then
+/// timed from the call until the whole device is idle; a program runs once. The trace is measured, from CUPTI. The
+/// arrays are those of the first call. Throws Error when the card cannot be used.
 backends::RunOutcome run_on_gpu(const compile::Build& build, const backends::RunRequest& request,
                                 Tracing tracing = Tracing::on);
 

@@ -7,9 +7,9 @@
 #include <cstdlib>
 
 #include "framework/backends/ending.hpp"
+#include "framework/backends/gpu/card_lock.hpp"
 #include "framework/backends/gpu/gpu.hpp"
 #include "framework/backends/gpu/timeline.hpp"
-#include "framework/backends/gpu/turns.hpp"
 #include "framework/compile/toolkit.hpp"
 #include "framework/protocol/plugin/call_file.hpp"
 #include "framework/protocol/plugin/loader.hpp"
@@ -81,7 +81,7 @@ sandbox::ChildResult run_loader(const Card& card, sandbox::ChildSetting setting,
   for (const fs::path& file : request.files) write_file(scratch.path() / file.filename(), read_file(file));
   setting.folder = request.attached ? fs::current_path() : scratch.path();
   setting.writable = {setting.folder};
-  const Descriptor lock = hold_card(card.uuid);
+  const Descriptor lock = lock_card(card.uuid);
   return sandbox::run(setting);
 }
 
@@ -105,11 +105,13 @@ std::optional<Finding> why_stopped(const Summary& summary, const sandbox::ChildR
   return finding;
 }
 
-/// The contract is one call, so what goes wrong only in a later one costs the time, not the verdict.
-bool first_call_returned(const Summary& summary) { return summary.progress >= Progress::repeating; }
+/// A lab's function only has to work once. A failure in a later call spoils the time, but not the verdict.
+bool first_call_returned(const Summary& summary) {
+  return summary.stage == Stage::repeating || summary.stage == Stage::finished;
+}
 
 void add_times(const Summary& summary, backends::RunOutcome& outcome) {
-  const bool whole = summary.progress == Progress::finished;
+  const bool whole = summary.stage == Stage::finished;
   for (std::uint32_t i = 0; i < std::min(summary.sample_count, kMostSamples); ++i) {
     outcome.samples_us.push_back(static_cast<double>(std::max<std::int64_t>(summary.samples_ns[i], 1)) / 1e3);
   }
@@ -118,8 +120,8 @@ void add_times(const Summary& summary, backends::RunOutcome& outcome) {
   if (!sorted.empty()) outcome.trace.duration_us = (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
   if (!whole)
     outcome.notes.emplace_back(
-        "the function did not survive being called again and again, so there is no timeline, and the time may be that "
-        "of its first, cold call");
+        "the function failed when it was called again for timing. So there is no timeline, and the time may be that "
+        "of its first, cold call, which includes start-up costs");
   for (const std::string& note : {summary.time_note.get(), summary.timeline_note.get()}) {
     if (!note.empty()) outcome.notes.push_back(note);
   }
@@ -139,14 +141,14 @@ backends::RunOutcome run_on_gpu(const compile::Build& build, const backends::Run
   sandbox::ChildResult process = run_loader(card, setting, request);
 
   const Summary summary = read_values<Summary>(report, 0, 1).front();
-  if (summary.progress == Progress::setting_up) {
+  if (summary.stage == Stage::setting_up) {
     const std::string failure = summary.failure.get();
     throw Error(
         fmt::format("cannot use the {}: {}", card.name,
                     failure.empty() ? "its loader " + describe(process, setting.limits) + " " + process.err : failure));
   }
   const std::size_t activities =
-      summary.progress == Progress::finished ? std::min(summary.activity_count, kMostActivities) : 0;
+      summary.stage == Stage::finished ? std::min(summary.activity_count, kMostActivities) : 0;
   backends::RunOutcome outcome{
       .exit_code = process.code,
       .trace =

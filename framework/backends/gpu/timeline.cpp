@@ -8,10 +8,10 @@
 namespace cudalab::gpu {
 namespace {
 
-MemoryKind memory_at(Place place) {
-  if (place == Place::pageable) return MemoryKind::pageable;
-  if (place == Place::pinned) return MemoryKind::pinned;
-  return place == Place::managed ? MemoryKind::managed : MemoryKind::device;
+MemoryKind memory_kind_of(MemoryType type) {
+  if (type == MemoryType::pageable) return MemoryKind::pageable;
+  if (type == MemoryType::pinned) return MemoryKind::pinned;
+  return type == MemoryType::managed ? MemoryKind::managed : MemoryKind::device;
 }
 
 Operation operation_of(const Activity& activity) {
@@ -29,7 +29,7 @@ Operation operation_of(const Activity& activity) {
   operation.kind = activity.kind == ActivityKind::copy ? OpKind::copy : OpKind::fill;
   operation.call = activity.kind == ActivityKind::copy ? "cudaMemcpy" : "cudaMemset";
   operation.bytes = activity.bytes;
-  operation.copy = {memory_at(activity.from), memory_at(activity.to)};
+  operation.copy = {memory_kind_of(activity.from), memory_kind_of(activity.to)};
   return operation;
 }
 

@@ -35,15 +35,17 @@ Descriptor block_signals_and_watch_children() {
   return Descriptor(checked(signalfd(-1, &signals, SFD_CLOEXEC), "watch child processes"));
 }
 
+/// Starts one program and watches it. At every tick it adds up, from /proc, what the program and its descendants use,
+/// and ends them all if they pass a limit. It is their subreaper, so a process cannot escape by losing its parent.
 class Warden {
  public:
   explicit Warden(int base)
-      : orders_(decode_orders(read_from_start(base + kOrdersSlot))),
-        report_(map_report(base + kReportSlot)),
-        companion_(orders_.has_companion ? map_report(base + kCompanionSlot) : nullptr),
+      : spec_(decode_spec(read_from_start(base + kSpecSlot))),
+        status_(map_status(base + kStatusSlot)),
+        companion_(spec_.has_companion ? map_status(base + kCompanionSlot) : nullptr),
         lifeline_(base + kLifelineSlot) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    program_ = start_program(orders_, output_.program_ends(), *report_);
+    program_ = start_program(spec_, output_.program_ends(), *status_);
     prctl(PR_SET_DUMPABLE, 0);
     std::vector<int> kept = output_.descriptors();
     kept.insert(kept.end(), {lifeline_, base + kSweeperSlot, child_signals_.get()});
@@ -53,14 +55,14 @@ class Warden {
   }
 
   void supervise() {
-    report_->ending = watch();
+    status_->ending = watch();
     end_all();
     output_.collect();
-    report_->output_cut_short = output_.cut_short();
-    if (report_->ending == ChildEnding::exited && printed_too_much()) report_->ending = ChildEnding::output_limit;
-    report_->processor_seconds = measure_descendants(0).processor_seconds;
-    report_->busy = false;
-    report_->finished = true;
+    status_->output_cut_short = output_.cut_short();
+    if (status_->ending == ChildEnding::exited && printed_too_much()) status_->ending = ChildEnding::output_limit;
+    status_->processor_seconds = measure_descendants(0).processor_seconds;
+    status_->busy = false;
+    status_->finished = true;
   }
 
  private:
@@ -84,35 +86,35 @@ class Warden {
   }
 
   std::optional<ChildEnding> own_ending() {
-    int status = 0;
-    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+    int wait_status = 0;
+    for (pid_t ended = 0; (ended = waitpid(-1, &wait_status, WNOHANG)) > 0;) {
       if (ended != program_) continue;
       program_ended_ = true;
-      report_->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-      if (WIFEXITED(status)) return ChildEnding::exited;
-      return report_->code == SIGXFSZ ? ChildEnding::file_limit : ChildEnding::signalled;
+      status_->code = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : WTERMSIG(wait_status);
+      if (WIFEXITED(wait_status)) return ChildEnding::exited;
+      return status_->code == SIGXFSZ ? ChildEnding::file_limit : ChildEnding::signalled;
     }
     return std::nullopt;
   }
 
   std::optional<ChildEnding> limit_passed() {
     const Usage usage = measure_descendants(program_);
-    report_->busy = usage.runnable || usage.processor_seconds > processor_seconds_;
+    status_->busy = usage.runnable || usage.processor_seconds > processor_seconds_;
     processor_seconds_ = std::max(processor_seconds_, usage.processor_seconds);
-    count_sleep(!report_->busy && !(companion_ && companion_->busy));
+    count_sleep(!status_->busy && !(companion_ && companion_->busy));
 
-    const ChildLimits& limits = orders_.limits;
+    const ChildLimits& limits = spec_.limits;
     const auto passes = [](auto used, auto limit) { return limit != 0 && used > limit; };
     if (passes(usage.resident_bytes, limits.memory_bytes)) return ChildEnding::memory_limit;
     if (passes(usage.threads, limits.threads)) return ChildEnding::thread_limit;
     if (passes(usage.processor_seconds, limits.processor_seconds)) return ChildEnding::processor_limit;
     if (passes(asleep_seconds_, limits.asleep_seconds)) return ChildEnding::asleep_limit;
-    if (limits.file_bytes != 0 && bytes_below(orders_.writable) > limits.file_bytes) return ChildEnding::file_limit;
+    if (limits.file_bytes != 0 && bytes_below(spec_.writable) > limits.file_bytes) return ChildEnding::file_limit;
     return std::nullopt;
   }
 
-  /// Two processes that take turns can both look idle at a glance, so only a run of idle ticks is sleep. Counting
-  /// ticks, not the clock, leaves out the time in which the whole machine stood still.
+  /// Two processes that wait for each other in turn can both look idle at one tick, so only several idle ticks in a row
+  /// count as sleep. Ticks are counted in place of clock time, so that a pause of the whole machine does not count.
   void count_sleep(bool idle) {
     constexpr int kShortestSleep = 10;
     idle_ticks_ = idle ? idle_ticks_ + 1 : 0;
@@ -121,23 +123,23 @@ class Warden {
   }
 
   bool printed_too_much() const {
-    return output_.cut_short() && orders_.limits.excess_output == ExcessOutput::ends_child;
+    return output_.cut_short() && spec_.limits.excess_output == ExcessOutput::ends_child;
   }
 
   /// Orphans become our children, so none is left once there is nothing to wait for.
   void end_all() const {
     if (!program_ended_) kill(program_, SIGKILL);
-    if (orders_.streams != Streams::attached) kill(-program_, SIGKILL);
+    if (spec_.streams != Streams::attached) kill(-program_, SIGKILL);
     do {
       for (const pid_t process : measure_descendants(0).processes) kill(process, SIGKILL);
     } while (wait(nullptr) > 0);
   }
 
-  const Orders orders_;
-  const SharedReport report_, companion_;
+  const ChildSpec spec_;
+  const SharedStatus status_, companion_;
   const int lifeline_;
   const Descriptor child_signals_ = block_signals_and_watch_children();
-  OutputCapture output_{orders_};
+  OutputCapture output_{spec_};
   Descriptor own_proc_folder_;
   pid_t program_ = 0;
   bool program_ended_ = false;

@@ -10,10 +10,10 @@
 
 namespace cudalab::sandbox {
 
-OutputCapture::OutputCapture(const Orders& orders) : limit_(orders.limits.output_bytes) {
-  if (orders.streams == Streams::attached || limit_ == 0) return;
+OutputCapture::OutputCapture(const ChildSpec& spec) : limit_(spec.limits.output_bytes) {
+  if (spec.streams == Streams::attached || limit_ == 0) return;
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
-    if (stream == STDERR_FILENO && orders.streams == Streams::merged) break;
+    if (stream == STDERR_FILENO && spec.streams == Streams::merged) break;
     auto [reading_end, writing_end] = make_pipe();
     fchmod(writing_end.get(), S_IRUSR | S_IWUSR | S_IWOTH);  // So that another user can open /dev/stdout.
     pipes_.push_back({stream, std::move(reading_end), std::move(writing_end)});

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "framework/sandbox/orders.hpp"
+#include "framework/sandbox/child_spec.hpp"
 
 namespace cudalab::sandbox {
 
@@ -14,7 +14,7 @@ namespace cudalab::sandbox {
 /// program with no limit on its output, or with attached streams, writes straight to the warden's streams.
 class OutputCapture {
  public:
-  explicit OutputCapture(const Orders& orders);
+  explicit OutputCapture(const ChildSpec& spec);
 
   /// The descriptors to put in place of the program's standard output and error.
   std::vector<PassedDescriptor> program_ends() const;

@@ -12,8 +12,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include "framework/sandbox/argv.hpp"
 #include "framework/sandbox/restrictions.hpp"
-#include "framework/sandbox/words.hpp"
 
 namespace cudalab::sandbox {
 namespace {
@@ -49,29 +49,29 @@ void drop_capabilities() {
   checked(syscall(SYS_capset, &header, kept.data()), "drop capabilities");
 }
 
-void become_other_user(const Orders& orders) {
+void become_other_user(const ChildSpec& spec) {
   checked(setgroups(0, nullptr), "leave our groups");
-  checked(setgid(orders.group), "change group");
-  checked(setuid(orders.user), "change user");
+  checked(setgid(spec.group), "change group");
+  checked(setuid(spec.user), "change user");
 }
 
-[[noreturn]] void become_program(const Orders& orders) {
+[[noreturn]] void become_program(const ChildSpec& spec) {
   reset_signals();
-  if (orders.streams != Streams::attached) setpgid(0, 0);
-  if (!orders.folder.empty()) checked(chdir(orders.folder.c_str()), "enter " + orders.folder);
-  close_all_but(orders.descriptors);
+  if (spec.streams != Streams::attached) setpgid(0, 0);
+  if (!spec.folder.empty()) checked(chdir(spec.folder.c_str()), "enter " + spec.folder);
+  close_all_but(spec.descriptors);
   lower_limit(RLIMIT_CORE, 0);
-  if (orders.limits.file_bytes != 0) lower_limit(RLIMIT_FSIZE, orders.limits.file_bytes);
+  if (spec.limits.file_bytes != 0) lower_limit(RLIMIT_FSIZE, spec.limits.file_bytes);
   personality(ADDR_NO_RANDOMIZE);  // So that addresses repeat from run to run, where the machine allows it.
-  if (orders.mechanism == Mechanism::other_user) become_other_user(orders);
+  if (spec.mechanism == Mechanism::other_user) become_other_user(spec);
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // After the change of user, which clears it.
-  if (orders.contained) {
-    if (orders.mechanism == Mechanism::landlock) restrict_files(orders.readable, orders.writable);
+  if (spec.contained) {
+    if (spec.mechanism == Mechanism::landlock) restrict_files(spec.readable, spec.writable);
     drop_capabilities();
-    restrict_system_calls({.processes = orders.starts_programs, .local_sockets = orders.uses_gpu});
+    restrict_system_calls({.processes = spec.starts_programs, .local_sockets = spec.uses_gpu});
   }
-  const std::vector<char*> arguments = as_pointers(orders.command), variables = as_pointers(orders.environment);
-  checked(execve(arguments[0], arguments.data(), variables.data()), "start " + orders.command.front());
+  const std::vector<char*> arguments = as_argv(spec.command), variables = as_argv(spec.environment);
+  checked(execve(arguments[0], arguments.data(), variables.data()), "start " + spec.command.front());
   _exit(EXIT_FAILURE);
 }
 
@@ -89,14 +89,14 @@ void close_all_but(const std::vector<int>& kept) {
   }
 }
 
-pid_t start_program(const Orders& orders, const std::vector<PassedDescriptor>& output_streams, Report& report) {
+pid_t start_program(const ChildSpec& spec, const std::vector<PassedDescriptor>& output_streams, ChildStatus& status) {
   const auto program = static_cast<pid_t>(checked(fork(), "start a process"));
   if (program != 0) return program;
   try {
     for (const PassedDescriptor& stream : output_streams) checked(dup2(stream.ours, stream.as), "capture output");
-    become_program(orders);
+    become_program(spec);
   } catch (const std::exception& error) {
-    std::string_view(error.what()).copy(report.failure.data(), report.failure.size() - 1);
+    std::string_view(error.what()).copy(status.failure.data(), status.failure.size() - 1);
     _exit(EXIT_FAILURE);
   }
 }

@@ -2,12 +2,12 @@
 
 #include <sys/types.h>
 
-#include "framework/sandbox/orders.hpp"
+#include "framework/sandbox/child_spec.hpp"
 
 namespace cudalab::sandbox {
 
-/// Forks, confines the copy and makes it the program. If that fails, the copy says why in `report` and exits.
-pid_t start_program(const Orders& orders, const std::vector<PassedDescriptor>& output_streams, Report& report);
+/// Forks, confines the copy and makes it the program. If that fails, the copy says why in `status` and exits.
+pid_t start_program(const ChildSpec& spec, const std::vector<PassedDescriptor>& output_streams, ChildStatus& status);
 
 /// This process's descriptors above the standard three, without those that an exec would close.
 std::vector<int> inheritable_descriptors();

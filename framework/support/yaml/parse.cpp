@@ -33,9 +33,10 @@ class TreeBuilder final : public YAML::EventHandler {
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const int line = mark.line + 1;
-    if (++aliases_ > limits_.aliases) fail(line, fmt::format("more than {} aliases, the limit", limits_.aliases));
+    if (++aliases_ > limits_.aliases)
+      fail(line, fmt::format("the file has more than {} aliases, which is the limit", limits_.aliases));
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) fail(line, "this alias stands inside the value that it names");
+    if (found == anchors_.end()) fail(line, "this alias is inside the value that it names");
     count(found->second->weight - 1, line);
     add(found->second, line, YAML::NullAnchor);
   }
@@ -82,7 +83,7 @@ class TreeBuilder final : public YAML::EventHandler {
     fail(mark.line + 1, R"(this text is not UTF-8: save the file as UTF-8, and write any \_ as \xa0 and \N as \x85)");
   }
 
-  /// Advice on C++ may name a directive, at which unquoted text would silently end.
+  /// A hint about C++ may contain a word such as #pragma. Unless the text is quoted, YAML would silently end it there.
   void refuse_lost_directive(const std::string& text, const YAML::Mark& mark) const {
     const std::string_view around = source_.substr(std::min<std::size_t>(mark.pos, source_.size()), text.size() + 16);
     for (const char* directive : {" #pragma", " #include", " #define"}) {
@@ -95,14 +96,15 @@ class TreeBuilder final : public YAML::EventHandler {
   void count(std::size_t values, int line) {
     values_ += values;
     if (values_ > limits_.values) {
-      fail(line, fmt::format("more than {} values once aliases are expanded, the limit", limits_.values));
+      fail(line, fmt::format("the file has more than {} values once aliases are expanded, which is the limit",
+                             limits_.values));
     }
   }
 
   void open(Node::Form form, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
     refuse_tag(tag, mark);
     if (open_.size() == limits_.depth) {
-      fail(mark.line + 1, fmt::format("nested more than {} deep, the limit", limits_.depth));
+      fail(mark.line + 1, fmt::format("values are nested more than {} deep, which is the limit", limits_.depth));
     }
     open_.push_back({std::make_shared<Node>(Node{form}), mark.line + 1, anchor});
   }
@@ -149,12 +151,13 @@ class TreeBuilder final : public YAML::EventHandler {
 };
 
 void check_size(std::uintmax_t bytes, const std::string& file, const DocumentLimits& limits) {
-  if (bytes > limits.bytes) throw Error(fmt::format("{}: larger than {} bytes, the limit", file, limits.bytes));
+  if (bytes > limits.bytes)
+    throw Error(fmt::format("{}: the file is larger than {} bytes, which is the limit", file, limits.bytes));
 }
 
 std::string explain_syntax(const std::string& problem) {
   if (problem == YAML::ErrorMsg::MAP_VALUE) {
-    return "a `:` that YAML cannot place; check the indentation, and put text that holds `: ` in quotes";
+    return "YAML does not expect a `:` here; check the indentation, and put text that holds `: ` in quotes";
   }
   if (problem == YAML::ErrorMsg::END_OF_MAP || problem == YAML::ErrorMsg::END_OF_SEQ) {
     return "this line does not fit the ones above it; check its indentation (spaces, never tabs) and its quotes";
@@ -164,7 +167,7 @@ std::string explain_syntax(const std::string& problem) {
   return "not valid YAML: " + problem;
 }
 
-/// What an editor does not show, on the line that yaml-cpp blames or the one before it.
+/// Names an invisible character that may be the cause, on the line that yaml-cpp reports or the one before it.
 std::string unseen_cause(const std::string& text, int blamed_line) {
   const std::vector<std::string_view> lines = lines_of(text);
   for (int number = std::max(blamed_line - 1, 0); number <= blamed_line && number < std::ssize(lines); ++number) {

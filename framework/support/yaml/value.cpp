@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -19,10 +18,6 @@ std::optional<Number> number_in(std::string_view text) {
   const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (problem != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return number;
-}
-
-bool is_among(std::string_view word, const std::vector<std::string>& words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
 }
 
 }  // namespace
@@ -64,13 +59,13 @@ std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {
 }
 
 bool Value::flag() const {
-  if (is_among(node_->text, {"true", "True", "TRUE", "yes", "on"})) return true;
-  if (is_among(node_->text, {"false", "False", "FALSE", "no", "off"})) return false;
+  if (contains({"true", "True", "TRUE", "yes", "on"}, node_->text)) return true;
+  if (contains({"false", "False", "FALSE", "no", "off"}, node_->text)) return false;
   fail_form("true or false");
 }
 
 const std::string& Value::word(const std::vector<std::string>& allowed) const {
-  if (!is_among(text(), allowed)) {
+  if (!contains(allowed, text())) {
     fail(fmt::format("`{}` cannot be `{}`; {}", key_, text(), suggestion(text(), allowed)));
   }
   return text();
@@ -95,7 +90,7 @@ std::vector<Value> Value::entries() const {
 Fields Value::fields(const std::vector<std::string>& keys) const {
   Fields fields(*this);
   for (const Value& entry : fields.entries_) {
-    if (is_among(entry.key(), keys)) continue;
+    if (contains(keys, entry.key())) continue;
     if (!entry.is_empty() && fields.entries_.size() == 1 && !nearest_word(entry.key(), keys)) {
       entry.fail(fmt::format("unknown key `{}`; {}, or put text that holds `: ` in quotes", entry.key(),
                              suggestion(entry.key(), keys)));
@@ -110,9 +105,9 @@ Fields Value::fields(const std::vector<std::string>& keys) const {
 
 Value Value::as_bare_key(std::string key) const { return {std::make_shared<Node>(), file_, std::move(key), line_}; }
 
-std::string Value::place() const { return fmt::format("{}:{}", *file_, line_); }
+std::string Value::location() const { return fmt::format("{}:{}", *file_, line_); }
 
-void Value::fail(std::string_view cause) const { throw Error(fmt::format("{}: {}", place(), cause)); }
+void Value::fail(std::string_view cause) const { throw Error(fmt::format("{}: {}", location(), cause)); }
 
 void Value::fail_form(std::string_view wanted) const {
   std::string found = fmt::format("`{}`", node_->text);

@@ -50,7 +50,7 @@ class Value {
   const std::string& key() const { return key_; }
   int line() const { return line_; }
   /// "FILE:LINE".
-  std::string place() const;
+  std::string location() const;
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:

@@ -22,7 +22,8 @@ void add_new(CLI::App& app) {
 
 void add_validate(CLI::App& app, int& status) {
   auto options = std::make_shared<ValidateOptions>();
-  CLI::App& command = *app.add_subcommand("validate", "Prove that stubs and answers get their verdicts");
+  CLI::App& command = *app.add_subcommand(
+      "validate", "Check that each lab's right answers pass, and that its stub and wrong answers fail");
   command.add_option("labs", options->labs, "The labs to validate (default: all)")->type_name("LAB");
   command.add_option("--seeds", options->seeds, "How many seeds to try (default: 3)")
       ->check(CLI::Range(1, 1000000))

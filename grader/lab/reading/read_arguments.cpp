@@ -72,7 +72,7 @@ ArraySpec read_array(const yaml::Value& value, const Parameter& parameter, Memor
   } else {
     array.size = read_extents(value, 2, lab);
   }
-  if (array.is_input() && !array.values) array.values = default_values(array.element, value.place());
+  if (array.is_input() && !array.values) array.values = default_values(array.element, value.location());
   return array;
 }
 

@@ -67,7 +67,7 @@ void check_variables(const yaml::Value& value, const CaseSpec& spec, const Lab& 
 
 CaseSpec read_case(const yaml::Value& value, CaseSpec spec, const Lab& lab) {
   spec.name = value.key();
-  spec.location = value.place();
+  spec.location = value.location();
   std::vector<std::string> keys = lab.variables;
   for (const auto& input : spec.values) keys.push_back(input.first);
   if (!lab.signature) keys.insert(keys.end(), {"arguments", "input", "input_file", "output", "output_file", "data"});

@@ -22,7 +22,7 @@ Generator read_named_generator(const yaml::Value& value, const std::vector<std::
   if (entries.size() != 1)
     value.fail(fmt::format("`{}` takes one generator, such as {{uniform: [0, 1]}}", value.key()));
   const yaml::Value& entry = entries.front();
-  Generator generator{.kind = kinds.at(entry.key()), .location = value.place()};
+  Generator generator{.kind = kinds.at(entry.key()), .location = value.location()};
   if (generator.decides_size()) {
     generator.file = read_lab_file(entry, lab);
     return generator;
@@ -36,16 +36,16 @@ Generator read_named_generator(const yaml::Value& value, const std::vector<std::
 }
 
 Generator read_scalar_generator(const yaml::Value& value, const std::vector<std::string>& names, const Lab& lab) {
-  if (value.text() != "hook") return {.operands = {read_expression(value, names)}, .location = value.place()};
+  if (value.text() != "hook") return {.operands = {read_expression(value, names)}, .location = value.location()};
   if (lab.inputs_hook.empty()) value.fail("`hook` needs a function to call: add `hooks: {inputs: NAME}`");
-  return {.kind = GeneratorKind::hook, .location = value.place()};
+  return {.kind = GeneratorKind::hook, .location = value.location()};
 }
 
 }  // namespace
 
 expression::Expression read_expression(const yaml::Value& value, const std::vector<std::string>& names) {
   if (!value.is_scalar()) value.fail(fmt::format("`{}` must be a number or an expression", value.key()));
-  return {value.text(), names, value.place()};
+  return {value.text(), names, value.location()};
 }
 
 std::vector<expression::Expression> read_extents(const yaml::Value& value, std::size_t most, const Lab& lab) {
@@ -62,11 +62,11 @@ Generator read_array_values(const yaml::Value& value, const Lab& lab) {
     return read_named_generator(value, {"uniform", "integers", "sorted", "normal", "file", "binary_file"}, lab);
   }
   if (value.is_list()) {
-    Generator list{.kind = GeneratorKind::list, .location = value.place()};
+    Generator list{.kind = GeneratorKind::list, .location = value.location()};
     for (const yaml::Value& item : value.items()) list.operands.push_back(read_expression(item, {}));
     return list;
   }
-  if (value.text() == "permutation") return {.kind = GeneratorKind::permutation, .location = value.place()};
+  if (value.text() == "permutation") return {.kind = GeneratorKind::permutation, .location = value.location()};
   std::vector<std::string> names = lab.variables;
   names.insert(names.end(), {"i", "row", "column"});
   return read_scalar_generator(value, names, lab);

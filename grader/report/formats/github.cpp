@@ -126,7 +126,7 @@ std::string github_summary(const Result& result) {
 }
 
 std::string without_workflow_commands(const std::string& log) {
-  // No text holds its own digest.
+  // The token that ends the pause is the log's digest, so the log cannot contain it.
   return fmt::format("::stop-commands::{0}\n{1}::{0}::\n", Digest().add(log).hex(), log);
 }
 

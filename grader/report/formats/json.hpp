@@ -4,7 +4,7 @@
 
 #include "grader/result/result.hpp"
 
-/// As docs/report.schema.json describes. Nothing measured stands in the report of an emulator's run, so the same
+/// As docs/report.schema.json describes. The report of an emulator's run has no measured values, so the same
 /// submission and seed give the same bytes.
 namespace cudalab::report {
 

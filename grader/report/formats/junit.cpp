@@ -28,7 +28,7 @@ std::vector<JunitCase> junit_cases(const LabResult& lab) {
   for (const Check& check : lab.checks) {
     JunitCase& entry = cases.emplace_back(JunitCase{check.id, "", check.title, check_details(check, lab.sources)});
     if (check.passed) continue;
-    // Viewers show only a failure's own text, so the first takes the rest.
+    // Viewers show only a failure's own text, so the lab's other details go with the first failure.
     entry.outcome = check.skipped || check.optional ? "skipped" : "failure";
     if (entry.outcome == "failure" && !details.empty()) entry.details += "\n" + std::exchange(details, "");
   }

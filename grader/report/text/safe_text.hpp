@@ -6,8 +6,8 @@
 /// Students' text, from source, output or a file's name, stays text in every format by passing through here.
 namespace cudalab::report {
 
-/// Valid UTF-8 in which nothing steers a terminal or is forbidden in XML. Line feeds and tabs stay, CRLF becomes a line
-/// feed, a byte-order mark goes, and other control characters are spelled out ("\x1b").
+/// Valid UTF-8 in which nothing controls a terminal or is forbidden in XML. Line feeds and tabs stay, CRLF becomes a
+/// line feed, a byte-order mark goes, and other control characters are spelled out ("\x1b").
 std::string printable(std::string_view bytes);
 
 /// As printable, with line feeds and tabs spelled out too: for names.

@@ -45,7 +45,7 @@ Finished run_on_mock(const gpu::CardReport& card, const std::string& loader,
 
 /// A command by which the loader reports a run that took 1 ms.
 std::string report_finished(const fs::path& folder) {
-  const gpu::Summary summary{.progress = gpu::Progress::finished, .sample_count = 1, .samples_ns = {1'000'000}};
+  const gpu::Summary summary{.stage = gpu::Stage::finished, .sample_count = 1, .samples_ns = {1'000'000}};
   write_file(folder / "summary", std::string(reinterpret_cast<const char*>(&summary), sizeof summary));
   return "dd status=none conv=notrunc if='" + (folder / "summary").string() + "' of=/proc/self/fd/" +
          std::to_string(gpu::kReportFile);

@@ -8,7 +8,8 @@ using namespace cudalab::gpu;
 TEST_CASE("activities become operations in the order that they started, on numbered streams") {
   Activity kernel{.kind = ActivityKind::kernel, .stream = 14, .start_ns = 5000, .end_ns = 7500, .grid = {4, 1, 1}};
   kernel.name.set("_Z3addIfEvPT_i");
-  const Activity upload{.kind = ActivityKind::copy, .stream = 13, .from = Place::pinned, .end_ns = 4000, .bytes = 64};
+  const Activity upload{
+      .kind = ActivityKind::copy, .stream = 13, .from = MemoryType::pinned, .end_ns = 4000, .bytes = 64};
   const Activity fill{.kind = ActivityKind::fill, .stream = 7, .start_ns = 8000, .end_ns = 9000};
   const Trace trace = trace_of({kernel, fill, upload}, 7);
 
@@ -23,7 +24,8 @@ TEST_CASE("activities become operations in the order that they started, on numbe
 }
 
 TEST_CASE("rubbish from the student's process still gives a sound trace") {
-  Activity rubbish{.kind = ActivityKind{99}, .stream = 0xffffffff, .from = Place{99}, .start_ns = -5, .end_ns = -9};
+  Activity rubbish{
+      .kind = ActivityKind{99}, .stream = 0xffffffff, .from = MemoryType{99}, .start_ns = -5, .end_ns = -9};
   Activity unended{.kind = ActivityKind::kernel};
   unended.name.bytes.fill('x');
   const Trace trace = decode_trace(encode(trace_of({rubbish, unended}, 0)));

@@ -157,8 +157,8 @@ TEST_CASE("a program that reads from a terminal is shown there, and its user typ
   TwoRuns runs;
   runs.run_script("echo silent >>log", terminal);
   CHECK_FALSE(runs.result.shown_on_terminal);
-  REQUIRE(write_all(keyboard.get(), "typed\n\x04"));
-  runs.run_script("echo asked >>log; cat >>log; cat log >&5", terminal);
+  REQUIRE(write_all(keyboard.get(), "typed\n"));
+  runs.run_script("echo asked >>log; head -n 1 >>log; cat log >&5", terminal);
   CHECK(runs.result.shown_on_terminal);
   CHECK(runs.dry_saw == "old\nsilent\nasked\ntyped\n");
   CHECK(runs.real_saw == runs.dry_saw);

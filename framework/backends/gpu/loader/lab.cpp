@@ -16,7 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kWarmUps = 3;  ///< The first call among them.
+constexpr int kWarmUps = 3;  ///< The first call is one of them.
 /// No call starts that would take the repeats past this, so a slow function gets fewer.
 constexpr Clock::duration kTimeForRepeats = 3s;
 constexpr Clock::duration kLongestTracedCall = 2s;
@@ -50,7 +50,7 @@ class CardBackend : public protocol::Backend {
   }
 
   /// Whether the latest call changed most of the bytes that the first one did. Sums made with atomics round
-  /// differently each time, so the values themselves cannot be held against it.
+  /// differently each time, so the values themselves are not compared.
   bool repeated_the_work() const {
     std::size_t changed_at_first = 0, changed_again = 0;
     for (const Array& array : arrays_) {
@@ -103,7 +103,7 @@ void call_without_result(void* const* arguments, void* /*result*/) {
 
 class LabRun {
  public:
-  explicit LabRun(const Session& session) : session_(session) {
+  explicit LabRun(const LoaderState& loader) : loader_(loader) {
     lab_entry = plugin_.find<protocol::Entry>(std::string(protocol::kEntryName).c_str());
   }
 
@@ -113,7 +113,7 @@ class LabRun {
     summary_.samples_ns[0] = std::chrono::nanoseconds(latest_).count();
     summary_.sample_count = 1;
     silence_output();
-    summary_.progress = Progress::repeating;
+    summary_.stage = Stage::repeating;
   }
 
   void call_for_time() {
@@ -138,7 +138,7 @@ class LabRun {
   void call_for_timeline() {
     if (latest_ > kLongestTracedCall)
       return summary_.timeline_note.set("no timeline: the function is too slow to repeat");
-    if (!start_recording(session_)) return;
+    if (!start_recording(loader_)) return;
     timed_call();
     backend_.restore();
     restart_recording();
@@ -148,8 +148,8 @@ class LabRun {
 
  private:
   void invoke() {
-    call_.invoke(summary_.progress == Progress::in_first_call ? lab_entry : call_without_result);
-    session_.driver.wait_until_idle();
+    call_.invoke(summary_.stage == Stage::in_first_call ? lab_entry : call_without_result);
+    loader_.driver.wait_until_idle();
   }
 
   Clock::duration timed_call() {
@@ -157,28 +157,28 @@ class LabRun {
     const Clock::time_point start = Clock::now();
     invoke();
     const Clock::duration taken = Clock::now() - start;
-    Session::check_last_error(plugin_);
+    LoaderState::check_last_error(plugin_);
     return taken;
   }
 
-  const Session& session_;
-  Summary& summary_ = session_.report.summary;
+  const LoaderState& loader_;
+  Summary& summary_ = loader_.report.summary;
   const protocol::MappedCallFile file_{sandbox::Descriptor(protocol::kLoaderCallFile).get()};
-  CardBackend backend_{session_.driver};
+  CardBackend backend_{loader_.driver};
   const protocol::Call call_{file_, backend_};
-  const Library plugin_ = session_.load_plugin();
+  const Library plugin_ = loader_.load_plugin();
   Clock::duration latest_{};
 };
 
 }  // namespace
 
-void run_lab(const Session& session) {
-  LabRun run(session);
+void run_lab(const LoaderState& loader) {
+  LabRun run(loader);
   run.call_for_results();
   run.call_for_time();
   run.call_for_timeline();
-  session.report.summary.progress = Progress::finished;
-  _exit(EXIT_SUCCESS);  // The student's threads and destructors have no say any more.
+  loader.report.summary.stage = Stage::finished;
+  _exit(EXIT_SUCCESS);  // Not exit(): the student's threads and destructors must not run any more.
 }
 
 }  // namespace cudalab::gpu

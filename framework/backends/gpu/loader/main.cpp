@@ -12,16 +12,16 @@
 
 namespace cudalab::gpu {
 
-Library Session::load_plugin() const {
-  // The driver has opened its sockets by now. An uncontained program is the user's own, and stays free.
+Library LoaderState::load_plugin() const {
+  // The driver has opened its sockets by now. An uncontained program is the user's own, and is not restricted.
   if (std::getenv(kContainedVariable) != nullptr) sandbox::filter_own_system_calls();
-  report.summary.progress = Progress::in_first_call;
+  report.summary.stage = Stage::in_first_call;
   Library plugin(plugin_path);
   plugin.find<int (*)(void*)>("cudaFree")(nullptr);
   return plugin;
 }
 
-void Session::check_last_error(const Library& plugin) {
+void LoaderState::check_last_error(const Library& plugin) {
   const int error = plugin.find<int (*)()>("cudaGetLastError")();
   if (error == CUDA_SUCCESS || error == CUDA_ERROR_NOT_READY) return;
   throw Error(fmt::format("error {} ({})", error, plugin.find<const char* (*)(int)>("cudaGetErrorString")(error)));
@@ -29,12 +29,12 @@ void Session::check_last_error(const Library& plugin) {
 
 namespace {
 
-/// A program ends by calling exit, so its run is wound up from there.
-[[noreturn]] void run_program(const Session& session, int argc, char** argv) {
-  static const Session& running = session;
-  static const Library plugin = session.load_plugin();
+/// A program may end by calling exit, so its time and timeline are completed in an exit handler.
+[[noreturn]] void run_program(const LoaderState& loader, int argc, char** argv) {
+  static const LoaderState& running = loader;
+  static const Library plugin = loader.load_plugin();
   const auto program_main = plugin.find<int (*)(int, char**, char**)>("main");
-  static const bool recorded = start_recording(session);
+  static const bool recorded = start_recording(loader);
   if (recorded) restart_recording();
   static const Clock::time_point start = Clock::now();
   std::atexit([] {
@@ -44,8 +44,8 @@ namespace {
       summary.samples_ns[0] = std::chrono::nanoseconds(Clock::now() - start).count();
       summary.sample_count = 1;
       if (recorded) finish_recording();
-      summary.progress = Progress::finished;
-      Session::check_last_error(plugin);
+      summary.stage = Stage::finished;
+      LoaderState::check_last_error(plugin);
     } catch (const Error& error) {
       summary.failure.set(error.what());
     }
@@ -73,11 +73,11 @@ int run(int argc, char** argv) {
   constexpr int kOwnWords = 4;
   RunReport& report = map_run_report();
   try {
-    Session session{report, Driver(), argv[2], argv[3]};
-    session.driver.open_context();
-    if (argv[1] == protocol::kLabMode) run_lab(session);
-    run_program(session, argc - kOwnWords, argv + kOwnWords);
-  } catch (const Error& error) {  // One that the student's code throws ends the process, as it would without us.
+    LoaderState loader{report, Driver(), argv[2], argv[3]};
+    loader.driver.open_context();
+    if (argv[1] == protocol::kLabMode) run_lab(loader);
+    run_program(loader, argc - kOwnWords, argv + kOwnWords);
+  } catch (const Error& error) {  // The student's own exceptions are not caught, and end the process as usual.
     report.summary.failure.set(error.what());
     std::fflush(nullptr);
     _exit(EXIT_FAILURE);

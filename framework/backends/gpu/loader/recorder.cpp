@@ -29,10 +29,10 @@ void require(CUptiResult result) {
   throw Error(name);
 }
 
-Place place_of(std::uint8_t kind) {
-  if (kind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE) return Place::pageable;
-  if (kind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED) return Place::pinned;
-  return kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED ? Place::managed : Place::device;
+MemoryType memory_type_of(std::uint8_t kind) {
+  if (kind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE) return MemoryType::pageable;
+  if (kind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED) return MemoryType::pinned;
+  return kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED ? MemoryType::managed : MemoryType::device;
 }
 
 template <class Record>
@@ -59,8 +59,8 @@ std::optional<Activity> activity_of(const CUpti_Activity* record) {
     const auto& copy = *reinterpret_cast<const CUpti_ActivityMemcpy5*>(record);
     activity = timed(ActivityKind::copy, copy);
     activity->bytes = copy.bytes;
-    activity->from = place_of(copy.srcKind);
-    activity->to = place_of(copy.dstKind);
+    activity->from = memory_type_of(copy.srcKind);
+    activity->to = memory_type_of(copy.dstKind);
   } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     const auto& fill = *reinterpret_cast<const CUpti_ActivityMemset4*>(record);
     activity = timed(ActivityKind::fill, fill);
@@ -94,20 +94,20 @@ void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
 
 }  // namespace
 
-bool start_recording(const Session& session) try {
-  if (session.cupti_path.empty()) return false;
-  recording = new Recording{Library(session.cupti_path), session.report};
+bool start_recording(const LoaderState& loader) try {
+  if (loader.cupti_path.empty()) return false;
+  recording = new Recording{Library(loader.cupti_path), loader.report};
   const Library& cupti = recording->cupti;
   require(CUDALAB_FUNCTION(cupti, cuptiActivityRegisterCallbacks)(give_buffer, take_buffer));
   for (const auto kind :
        {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET}) {
     require(CUDALAB_FUNCTION(cupti, cuptiActivityEnable)(kind));
   }
-  require(CUDALAB_FUNCTION(cupti, cuptiGetStreamIdEx)(session.driver.context(), nullptr, 0,
-                                                      &session.report.summary.default_stream));
+  require(CUDALAB_FUNCTION(cupti, cuptiGetStreamIdEx)(loader.driver.context(), nullptr, 0,
+                                                      &loader.report.summary.default_stream));
   return true;
 } catch (const Error& error) {
-  session.report.summary.timeline_note.set(
+  loader.report.summary.timeline_note.set(
       fmt::format("no timeline: CUPTI is missing or was refused ({})", error.what()));
   return false;
 }
@@ -127,8 +127,8 @@ void finish_recording() { CUDALAB_FUNCTION(recording->cupti, cuptiActivityFlushA
 
 namespace cudalab::gpu {
 
-bool start_recording(const Session& session) {
-  session.report.summary.timeline_note.set("no timeline: cudalab was built without CUPTI; install it and build again");
+bool start_recording(const LoaderState& loader) {
+  loader.report.summary.timeline_note.set("no timeline: cudalab was built without CUPTI; install it and build again");
   return false;
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "framework/backends/gpu/loader/session.hpp"
+#include "framework/backends/gpu/loader/loader_state.hpp"
 
 // Records kernels, copies and fills in the report, through CUPTI. Where CUPTI is missing or refused, the report gets a
 // note in their place. CUPTI's callbacks take no state, so a process has one recording.
 namespace cudalab::gpu {
 
 /// Whether a recording began.
-bool start_recording(const Session& session);
+bool start_recording(const LoaderState& loader);
 
 /// Forgets what is recorded so far, and makes this moment time zero. The device must be idle.
 void restart_recording();

@@ -52,7 +52,7 @@ void set_registers(pid_t thread, user_regs_struct registers) {
 }
 
 Descriptor memory_of(pid_t thread) {
-  Descriptor memory(open(("/proc/" + std::to_string(thread) + "/mem").c_str(), O_RDWR | O_CLOEXEC));
+  Descriptor memory(open(("/proc/" + std::to_string(thread) + "/mem").c_str(), O_RDONLY | O_CLOEXEC));
   if (!memory.is_open() && errno != ENOENT && errno != ESRCH) checked(-1, "read the program's memory");
   return memory;
 }
@@ -78,11 +78,15 @@ std::string StoppedCall::read_memory(std::uint64_t address, std::size_t bytes) c
   return content;
 }
 
+/// A word at a time, because gVisor cannot write to /proc/PID/mem.
 void StoppedCall::write_memory(std::uint64_t address, std::string_view bytes) const {
-  const Descriptor memory = memory_of(thread_);
-  if (memory.is_open())
-    checked(pwrite(memory.get(), bytes.data(), bytes.size(), static_cast<off_t>(address)),
-            "write to the program's memory");
+  for (std::size_t done = 0; done < bytes.size(); done += sizeof(long)) {
+    long word = ptrace(PTRACE_PEEKDATA, thread_, address + done, nullptr);
+    bytes.copy(reinterpret_cast<char*>(&word), sizeof word, done);
+    if (ptrace(PTRACE_POKEDATA, thread_, address + done, word) != 0 && errno != ESRCH) {
+      checked(-1, "write to the program's memory");
+    }
+  }
 }
 
 std::optional<std::string> StoppedCall::text_argument(int index) const {

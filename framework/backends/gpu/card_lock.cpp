@@ -1,4 +1,4 @@
-#include "framework/backends/gpu/turns.hpp"
+#include "framework/backends/gpu/card_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -7,7 +7,7 @@
 
 namespace cudalab::gpu {
 
-sandbox::Descriptor hold_card(const std::string& uuid) {
+sandbox::Descriptor lock_card(const std::string& uuid) {
   const std::string path = "/tmp/cudalab-" + uuid + ".lock";
   constexpr int kFlags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
   constexpr mode_t kReadableByAll = 0444;

@@ -1,4 +1,4 @@
-#include "framework/backends/gpu/turns.hpp"
+#include "framework/backends/gpu/card_lock.hpp"
 
 #include <doctest/doctest.h>
 #include <unistd.h>
@@ -10,9 +10,9 @@ namespace cudalab::gpu {
 
 TEST_CASE("a second job waits for its card, and for no other") {
   const std::string card = "test-" + std::to_string(getpid()), other = card + "-other";
-  sandbox::Descriptor first = hold_card(card);
-  auto second = std::async(std::launch::async, hold_card, card);
-  CHECK(hold_card(other).is_open());
+  sandbox::Descriptor first = lock_card(card);
+  auto second = std::async(std::launch::async, lock_card, card);
+  CHECK(lock_card(other).is_open());
   CHECK(second.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout);
   first = {};
   CHECK(second.get().is_open());

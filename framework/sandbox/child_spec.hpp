@@ -12,20 +12,22 @@
 // whatever is left of it. A warden outlives the process that started it just long enough to clean up.
 namespace cudalab::sandbox {
 
-/// The warden's own descriptors, counted from the number that is its argument. Those below are the program's.
+/// The warden's own descriptors, counted from the number that is its argument. The descriptors below that number are
+/// the program's.
 enum WardenSlot : int {
-  kOrdersSlot,
-  kReportSlot,
-  kLifelineSlot,   ///< A socket. Its end of input orders a kill, and it closes when the warden is done.
-  kCompanionSlot,  ///< The Report of ChildSetting::waits_for, if any.
-  kSweeperSlot,    ///< Held so that scratch folders go only after the programs that use them.
+  kSpecSlot,
+  kStatusSlot,
+  kLifelineSlot,   ///< A socket. When its input ends, the warden kills the program. It closes when the warden is done.
+  kCompanionSlot,  ///< The ChildStatus of ChildSetting::waits_for, if any.
+  kSweeperSlot,    ///< Held open, so that scratch folders are removed only after the programs that use them end.
 };
 
 /// The warden's other jobs, given as its first argument.
 inline constexpr std::string_view kProbeJob = "probe";  ///< Exit with success.
 inline constexpr std::string_view kSweepJob = "sweep";  ///< Remove a folder once standard input ends.
 
-struct Orders {
+/// All that the warden needs to start and watch one program.
+struct ChildSpec {
   std::vector<std::string> command, environment;
   std::string folder;
   std::vector<int> descriptors;
@@ -40,11 +42,11 @@ struct Orders {
   unsigned user = 0, group = 0;  ///< For Mechanism::other_user.
 };
 
-std::string encode(const Orders& orders);
-Orders decode_orders(const std::string& bytes);
+std::string encode(const ChildSpec& spec);
+ChildSpec decode_spec(const std::string& bytes);
 
 /// Written by the warden in shared memory, which the program does not inherit.
-struct Report {
+struct ChildStatus {
   std::atomic<bool> busy;
   bool finished;
   bool output_cut_short;
@@ -54,11 +56,11 @@ struct Report {
   std::array<char, 1024> failure;  ///< Why the program could not be started.
 };
 
-struct UnmapReport {
-  void operator()(Report* report) const;
+struct UnmapStatus {
+  void operator()(ChildStatus* status) const;
 };
-using SharedReport = std::unique_ptr<Report, UnmapReport>;
+using SharedStatus = std::unique_ptr<ChildStatus, UnmapStatus>;
 
-SharedReport map_report(int descriptor);
+SharedStatus map_status(int descriptor);
 
 }  // namespace cudalab::sandbox

@@ -51,12 +51,12 @@ const std::set<std::string>& library_folders() {
   return folders;
 }
 
-void add_gpu_reach(Orders& orders) {
-  orders.readable.insert(orders.readable.end(), kDriverPaths.begin(), kDriverPaths.end());
-  orders.writable.emplace_back("/proc/self");  // The driver names its threads there.
+void add_gpu_paths(ChildSpec& spec) {
+  spec.readable.insert(spec.readable.end(), kDriverPaths.begin(), kDriverPaths.end());
+  spec.writable.emplace_back("/proc/self");  // The driver names its threads there.
   for (const fs::directory_entry& device : fs::directory_iterator("/dev")) {
     const std::string name = device.path().filename();
-    if (name.starts_with("nvidia") || name == "dxg") orders.writable.push_back(device.path());
+    if (name.starts_with("nvidia") || name == "dxg") spec.writable.push_back(device.path());
   }
 }
 
@@ -82,31 +82,31 @@ std::vector<fs::path> mount_points(const std::vector<std::string>& paths) {
 
 }  // namespace
 
-void add_reach(Orders& orders, const ChildSetting& setting) {
-  orders.readable.assign(kSystemPaths.begin(), kSystemPaths.end());
-  orders.readable.insert(orders.readable.end(), library_folders().begin(), library_folders().end());
-  orders.readable.push_back(fs::absolute(setting.command.front()));
-  orders.writable = {"/dev/null"};
+void add_allowed_paths(ChildSpec& spec, const ChildSetting& setting) {
+  spec.readable.assign(kSystemPaths.begin(), kSystemPaths.end());
+  spec.readable.insert(spec.readable.end(), library_folders().begin(), library_folders().end());
+  spec.readable.push_back(fs::absolute(setting.command.front()));
+  spec.writable = {"/dev/null"};
   for (const fs::path& path : setting.readable) {
-    if (!path.empty()) orders.readable.push_back(fs::absolute(path));
+    if (!path.empty()) spec.readable.push_back(fs::absolute(path));
   }
-  for (const fs::path& path : setting.writable) orders.writable.push_back(fs::absolute(path));
-  if (setting.uses_gpu) add_gpu_reach(orders);
+  for (const fs::path& path : setting.writable) spec.writable.push_back(fs::absolute(path));
+  if (setting.uses_gpu) add_gpu_paths(spec);
 }
 
-std::vector<std::string> bubblewrap_command(const Orders& orders) {
+std::vector<std::string> bubblewrap_command(const ChildSpec& spec) {
   std::vector<std::string> words = {"bwrap", "--unshare-all", "--as-pid-1", "--cap-drop", "ALL", "--proc", "/proc"};
   const auto add = [&](std::initializer_list<std::string> more) { words.insert(words.end(), more); };
   const auto mount = [&](const std::vector<std::string>& paths, const char* option) {
     for (const fs::path& path : mount_points(paths))
       add({lies_within(path, "/dev") ? "--dev-bind" : option, path, path});
   };
-  std::vector<std::string> readable = orders.readable;
+  std::vector<std::string> readable = spec.readable;
   readable.push_back(warden_program());
-  add({"--dir", shared_file("")});  // By which our programs find their installation.
-  if (!orders.folder.empty()) add({"--dir", orders.folder});
+  add({"--dir", shared_file("")});  // Our programs find their installation by this folder.
+  if (!spec.folder.empty()) add({"--dir", spec.folder});
   mount(readable, "--ro-bind");
-  mount(orders.writable, "--bind");
+  mount(spec.writable, "--bind");
   add({"--symlink", "/proc/self/fd/0", "/dev/stdin", "--symlink", "/proc/self/fd/1", "/dev/stdout"});
   add({"--symlink", "/proc/self/fd/2", "/dev/stderr", "--remount-ro", "/", "--"});
   return words;
