@@ -81,6 +81,8 @@ class ProvenanceFinder {
     for (OpId id = trace_.operations.size(); id-- > 0;) {
       if (!found_.contributes[id]) continue;
       for (const OpId source : flow_.sources(id)) found_.contributes[source] = true;
+      const Operation& op = trace_.operations[id];
+      if (op.is_upload() && op.copy.from == MemoryKind::pageable) follow_round_trip(id);
     }
     for (const OpId id : deliverers_) found_.contributes[id] = true;
     return std::move(found_);
@@ -95,6 +97,26 @@ class ProvenanceFinder {
   void credit(OpId delivered_by, OpId producer) {
     found_.contributes[producer] = true;
     if (deliverers_.empty() || deliverers_.back() != delivered_by) deliverers_.push_back(delivered_by);
+  }
+
+  /// Credits the kernels whose results were downloaded to pageable memory, and which this upload sends back unchanged.
+  void follow_round_trip(OpId upload) {
+    const std::vector<Delivery>& deliveries = flow_.deliveries();
+    if (deliveries.empty() || deliveries.front().delivered_by > upload) return;
+    const auto is_zero = [](std::span<const std::byte> bytes) {
+      return std::all_of(bytes.begin(), bytes.end(), [](std::byte byte) { return byte == std::byte{0}; });
+    };
+    for (const Access& access : trace_.operations[upload].accesses) {
+      const auto is_input = [&](const Array& array) { return holds_bytes(array.before, access.values); };
+      if (is_zero(access.values) || std::any_of(run_.arrays.begin(), run_.arrays.end(), is_input)) continue;
+      std::size_t unexplained = access.values.size();
+      for (auto delivery = deliveries.rbegin(); delivery != deliveries.rend() && unexplained > 0; ++delivery) {
+        if (delivery->delivered_by > upload || is_zero(delivery->values)) continue;
+        if (!holds_bytes(delivery->values, access.values) && !holds_bytes(access.values, delivery->values)) continue;
+        credit(delivery->delivered_by, delivery->producer);
+        unexplained -= std::min(unexplained, delivery->values.size());
+      }
+    }
   }
 
   void trace_back(const Array& array) {
@@ -182,6 +204,10 @@ class ProvenanceFinder {
 };
 
 }  // namespace
+
+bool holds_bytes(std::span<const std::byte> whole, std::span<const std::byte> part) {
+  return !whole.empty() && memmem(whole.data(), whole.size(), part.data(), part.size()) != nullptr;
+}
 
 std::optional<BufferId> buffer_of(const Trace& trace, const std::string& argument) {
   for (BufferId id = 0; id < trace.buffers.size(); ++id) {

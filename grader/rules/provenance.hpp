@@ -8,7 +8,8 @@
 //    the deliveries, which are the bytes that the device sent to the host. An element with the same bits as a
 //    delivered one counts as a copy of it. An element with no match was made by the host, unless it is zero or equal
 //    to an input's element at the same index.
-// 3. Close the set of producers under "read bytes that were written by".
+// 3. Close the set of producers under "read bytes that were written by". An upload from pageable memory has no such
+//    writer, so its bytes are searched for in the earlier deliveries, the latest first.
 //
 // Invariants:
 // - An operation's sources come earlier in the trace, so one backward pass is enough for step 3.
@@ -40,6 +41,9 @@ struct Provenance {
   std::vector<bool> contributes;
   std::optional<HostMade> host_made;
 };
+
+/// Whether `part` stands somewhere in `whole`.
+bool holds_bytes(std::span<const std::byte> whole, std::span<const std::byte> part);
 
 /// The buffer of an array argument. A pageable one has none.
 std::optional<BufferId> buffer_of(const Trace& trace, const std::string& argument);

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include <cstring>
-
 #include "framework/trace/explain.hpp"
 
 namespace cudalab::rules {
@@ -72,10 +70,6 @@ std::string part_of(std::size_t part, std::size_t whole, const WorkKind& kind) {
 
 Breach none_contributes(const WorkKind& kind) {
   return {fmt::format("your program has no {} whose result is used in the output", kind.singular)};
-}
-
-bool holds_bytes(std::span<const std::byte> whole, std::span<const std::byte> part) {
-  return !whole.empty() && memmem(whole.data(), whole.size(), part.data(), part.size()) != nullptr;
 }
 
 }  // namespace cudalab::rules

@@ -48,7 +48,4 @@ std::string part_of(std::size_t part, std::size_t whole, const WorkKind& kind);
 /// The breach of a rule about a kind of work that the output does not depend on.
 Breach none_contributes(const WorkKind& kind);
 
-/// Whether `part` stands somewhere in `whole`.
-bool holds_bytes(std::span<const std::byte> whole, std::span<const std::byte> part);
-
 }  // namespace cudalab::rules

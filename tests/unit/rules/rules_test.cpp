@@ -142,6 +142,18 @@ TEST_CASE_FIXTURE(SmallLab, "a kernel that passes the host's answer along has no
         "values");
 }
 
+TEST_CASE_FIXTURE(SmallLab, "results that go through pageable memory and back keep their kernel") {
+  const Access results = with_outputs(reading(device, kBoth));
+  kernel(one, {writing(device, kBoth)});
+  add({.kind = OpKind::copy, .track = one, .accesses = {results}, .copy = {MemoryKind::device, MemoryKind::pageable}});
+  const OpId upload = add({.kind = OpKind::copy, .track = one, .accesses = {with_outputs(writing(device, kBoth))}});
+  kernel(one, {reading(device, kBoth), writing(device, kBoth)});
+  copy(one, results, writing(out, kBoth));
+  CHECK(verdict("operation-count", {{"of", "kernels"}, {"at_least", "2"}}).empty());
+  trace.operations[upload].accesses[0].values[0] = std::byte{7};
+  CHECK(verdict("operation-count", {{"of", "kernels"}, {"at_most", "1"}}).empty());
+}
+
 TEST_CASE_FIXTURE(SmallLab, "pool memory is reused only in stream order") {
   for (const TrackId track : {one, two, one, two, one}) {
     const BufferId scratch = buffer(100);
