@@ -1,4 +1,4 @@
-// The output is right, but the parts take turns. Three calls are to blame; README.md has the background.
+// The output is right, but the parts run one after another. Three calls cause this. README.md explains the lab.
 #include <vector>
 
 constexpr int kBlock = 256;

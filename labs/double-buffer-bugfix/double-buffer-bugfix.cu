@@ -1,4 +1,4 @@
-// The output looks right, but there are three races. README.md has the background.
+// The output looks right, but there are three races. README.md explains the lab.
 #include <algorithm>
 
 constexpr int kBlock = 256;

@@ -1,4 +1,4 @@
-// The output is right, but every kernel waits for the one before. README.md shows which of them need to.
+// The output is right, but every kernel waits for the one before it. README.md shows which waits are necessary.
 #include <initializer_list>
 
 constexpr int kBlock = 256;
@@ -30,7 +30,7 @@ void solve(const int* x, const int* y, int* out, int n) {
   int *t, *u, *v, *w;
   for (int** buffer : {&t, &u, &v, &w}) cudaMalloc(buffer, n * sizeof(int));
 
-  // TODO: put these on streams, with an event wherever one needs the result of a kernel on another stream.
+  // TODO: put these kernels on streams. Use an event where a kernel needs a result from another stream.
   shift<<<blocks, kBlock>>>(x, t, n);
   square<<<blocks, kBlock>>>(t, u, n);
   mirror<<<blocks, kBlock>>>(t, v, n);

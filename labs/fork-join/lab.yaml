@@ -1,5 +1,5 @@
 format: 1
-title: Fork and join with just the waits needed
+title: Fork and join with only the necessary waits
 order: 190
 signature: void solve(const int* x, const int* y, int* out, int n)
 memory: device
@@ -13,26 +13,40 @@ cases:
   one: {n: 1}
   under-a-block: {n: 255}
   over-a-block: {n: 257}
+  over-a-million: {n: 1060003}
   long: {n: 50000}
 gpu_cases:
   large: {n: 1 << 24}
 
+# A check that the stub already passes has no points. Failing it costs a penalty, or all points if essential.
 checks:
+  output: {points: 0}
+  findings: {points: 0, penalty: 6}
+  finished: {points: 0, penalty: 1}
+  released: {points: 0, penalty: 1}
   five-kernels:
-    title: all five kernels have a part in the output
+    title: all five kernels are used to make the output
+    points: 0
+    essential: true
     rules:
       - operation-count: {of: kernels, at_least: 5}
-    help: keep the kernels as they are; this lab is about the order between them
+    help: do not change or combine the kernels. This lab is only about the order between them
   no-needless-order:
-    title: a kernel waits only for what it needs
-    points: 3
+    title: each kernel waits only for the results that it needs
+    points: 10
     needs: five-kernels
-    rules: only-needed-order
-    help: kernels with no path between them in the README's picture need different streams, and no event between them
+    rules:
+      - only-needed-order
+      - unordered: {each: kernels, with: kernels, count: 4}
+    help: >-
+      if there is no path between two kernels in the README's picture, put them on different streams, with no event
+      between them. Keep a separate buffer for each result
 
 hints:
-  - At most three kernels can run at once, so three streams are enough.
+  - At most three kernels can run at the same time, so three streams are enough.
   - for: [findings, stream-race]
-    text: Each arrow that crosses from one stream to another is one cudaEventRecord and one cudaStreamWaitEvent.
+    text: Each arrow that goes from one stream to another needs one cudaEventRecord and one cudaStreamWaitEvent.
   - for: [no-needless-order]
-    text: An event covers all that came before it in its stream. Record it straight after `shift`, before `square` is launched.
+    text: >-
+      An event waits for everything before it in its stream. Record the event directly after `shift`, before you launch
+      `square`.

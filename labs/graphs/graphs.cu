@@ -1,4 +1,4 @@
-// The output is right, but most of the time goes on launching. README.md explains graphs.
+// The output is right, but most of the time is spent on launching. README.md explains graphs.
 constexpr int kBlock = 256;
 
 __global__ void gather(const int* cells, int* sums, int n) {
@@ -18,7 +18,7 @@ void solve(int* cells, int n, int steps) {
   cudaStream_t stream;
   cudaStreamCreate(&stream);
 
-  // TODO: capture one step as a graph, and replay that here.
+  // TODO: capture one step as a graph before the loop, and launch that graph inside the loop.
   for (int turn = 0; turn < steps; ++turn) {
     gather<<<blocks, kBlock, 0, stream>>>(cells, sums, n);
     update<<<blocks, kBlock, 0, stream>>>(sums, cells, n);

@@ -4,7 +4,7 @@ constexpr int kBins = 16;
 constexpr int kThreads = 256;
 
 __global__ void count(const unsigned char* pixels, unsigned int* bins, int n) {
-  // TODO: count into bins in shared memory, and add those to the global ones at the end.
+  // TODO: count into bins in shared memory, and add them to the global bins at the end.
   const int i = blockIdx.x * kThreads + threadIdx.x;
   if (i < n) atomicAdd(&bins[pixels[i] / 16], 1);
 }

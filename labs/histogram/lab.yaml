@@ -13,41 +13,73 @@ cases:
   under-a-block: {n: 255}
   over-a-block: {n: 257}
   all-alike: {n: 3000, pixels: 255}
-  photo: {n: 300007}
+  photo: {n: 20011}
+  # Most pixels are in one bin, so a count that is kept in 8 or 16 bits overflows.
+  over-a-million: {n: 1060003, pixels: {normal: [136, 8]}}
 hidden_cases:
   ramp: {n: 1025, pixels: i % 256}
 gpu_cases:
-  large: {n: (1 << 26) + 3}
+  large: {n: 15999999}
 
+# A kernel that repeats all the work in every block is stopped early on the largest case.
+limits: {warp_instructions: 100000000}
+
+# A check that the stub already passes has no points. Failing it costs a penalty, or all points if essential.
 checks:
+  output: {points: 0}
+  findings: {points: 0, penalty: 4}
+  finished: {points: 0, penalty: 1}
+  released: {points: 0, penalty: 1}
   few-atomics:
-    title: there is at most one global atomic for every two pixels
-    points: 4
-    when: n >= 100000
+    title: there is at most one atomic operation on global memory for every two pixels
+    points: 11
+    when: n >= 1000000
     needs: [output, on-device]
     rules:
       - counter: {of: global_atomics, at_most: n / 2}
-    help: count in shared memory, and add each block's bins to the global ones once; each block needs many more pixels than bins
+      - no-findings: {kinds: global-race}  # Removing the atomics is not a way to have fewer.
+    help: >-
+      count in shared memory, and add each block's bins to the global bins only once. Give each block many more pixels
+      than there are bins
+  no-repeats:
+    title: the blocks do not repeat each other's work
+    points: 0
+    essential: true
+    when: n >= 20000
+    rules: no-repeated-work
+    help: use both blockIdx and threadIdx to choose a thread's elements, so that each thread gets different ones
   many-blocks:
-    title: a large image is shared among several blocks
-    when: n >= 100000
+    title: many blocks and threads share the work on a large image
+    points: 0
+    essential: true
+    when: n >= 1000000
     needs: [output, on-device]
     rules:
-      - launch-shape: {largest: blocks, at_least: 2}
-    help: give each block a part of the image and bins of its own
+      - work-share: {busiest: block, at_most: 0.75}
+      - work-share: {busiest: thread, at_most: 0.05}
+    help: give each block one part of the image and its own bins, and let all its threads count
+  no-host-step:
+    title: the host does no part of the computation
+    points: 0
+    essential: true
+    needs: [output, on-device]
+    rules: no-host-computation
+    help: add each block's bins to the global bins in a kernel
   own-kernels:
-    title: Thrust and CUB are not used
+    title: the libraries Thrust and CUB are not used
     points: 0
     essential: true
     rules:
       - forbidden: {headers: [thrust/, cub/]}
-    help: a library is the right choice at work, but here the kernel is the lesson
+    help: in a real project a library is a good choice, but in this lab you learn to write the kernel yourself
 
 hints:
-  - Give each block a __shared__ array of 16 counts. Clear it, count into it, and add it to bins.
+  - Give each block a __shared__ array of 16 counts. Set it to 0, count into it, and then add it to bins.
   - for: [shared-race]
-    text: Counting in shared memory needs atomicAdd too, and each of the three steps needs a __syncthreads() before the next.
+    text: You need atomicAdd for counting in shared memory too. You also need __syncthreads() between the three steps.
   - for: [uninitialized-read, output]
-    text: Neither shared memory nor bins starts at 0. Threads past the end of the image may still have a bin to look after.
+    text: >-
+      Shared memory does not start at 0, and bins does not either. A thread that has no pixel may still have to clear a
+      bin or add it to bins, so it must not return early.
   - for: [few-atomics, global-race]
-    text: In the last step, thread b alone adds the block's count b, with one atomicAdd.
+    text: In the last step, only thread number b adds the block's count for bin b, with one atomicAdd.

@@ -7,5 +7,5 @@ __global__ void to_grey(const unsigned char* rgb, size_t rgb_pitch, unsigned cha
 
 // Both images are in device memory. The pitches are in bytes.
 void solve(const unsigned char* rgb, size_t rgb_pitch, unsigned char* grey, size_t grey_pitch, int width, int height) {
-  // TODO: launch `to_grey` on a grid that covers the image, and wait for it.
+  // TODO: launch `to_grey` with enough blocks to cover the image, and wait until it has finished.
 }

@@ -1,4 +1,4 @@
-// This program has three faults. Run `./cudalab grade launch-errors-bugfix`, and mend them one at a time.
+// This program has three bugs. Run `./cudalab grade launch-errors-bugfix`, and fix them one at a time.
 #include <cuda_runtime.h>
 
 __global__ void multiply(const int* left, const int* top, int* table, int rows, int columns) {

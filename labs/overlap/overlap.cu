@@ -1,4 +1,4 @@
-// This gives the right output, but does one thing at a time. Make it overlap; README.md explains how.
+// This gives the right output, but it does one thing at a time. Make it overlap. README.md explains how.
 #include <algorithm>
 
 constexpr int kBlock = 256;

@@ -1,5 +1,5 @@
 format: 1
-title: Stage pageable data through a pinned ring
+title: Upload through a ring of pinned buffers
 order: 140
 signature: void solve(const int* in, int* out, int n, int chunk)
 
@@ -10,30 +10,44 @@ arrays:
 cases:
   one: {n: 1, chunk: 1}
   under-a-block: {n: 8 * 255, chunk: 255}
-  over-a-block: {n: 12 * 257 + 1, chunk: 257}
+  over-a-block: {n: 40 * 257 + 1, chunk: 257}
+  over-a-million: {n: 1060003, chunk: 1060003}
   steady: {n: 1 << 18, chunk: 1 << 15}
 gpu_cases:
   large: {n: (1 << 25) + 5, chunk: 1 << 20}
 
+# A check that the stub already passes has no points. Failing it costs a penalty, or all points if essential.
 checks:
+  output: {points: 0}
+  findings: {points: 0, penalty: 4}
+  finished: {points: 0, penalty: 1}
+  released: {points: 0, penalty: 1}
   ring:
-    title: uploads come from a small pinned ring
-    points: 2
+    title: the uploads come from a few small pinned buffers
+    points: 6
     rules:
       - copy-memory: {for: uploads, only: pinned, asynchronous: true}
-      - memory-held: {of: pinned, at_most: 4 * 4 * chunk}
-    help: copy each chunk into one of a few cudaMallocHost buffers on the host, and upload it from there
+      - memory-held: {of: pinned, unit: ints, at_most: 4 * chunk}
+    help: >-
+      allocate a few buffers with cudaMallocHost. Copy each chunk into one of them with memcpy, and upload it from there
   overlap:
-    title: uploads overlap kernels
-    points: 2
+    title: the uploads overlap kernels
+    points: 4
     when: ceil_div(n, chunk) >= 8
+    needs: ring
     rules:
       - unordered: {each: uploads, with: kernels, share: 0.5}
-    help: give each slot of the ring its own stream, and wait only for the slot that you are about to refill
+    help: give each slot of the ring its own stream, and wait only for the slot that you will fill next
 
 hints:
-  - A slot is a pinned buffer, a device buffer and a stream. Make two or three, and use slot turn % slots.
+  - >-
+    A slot has a pinned buffer, a device buffer and a stream. Make two or three slots, and use slot number turn %
+    kSlots.
   - for: [findings, host-race]
-    text: The upload reads the pinned buffer some time after cudaMemcpyAsync returns. Wait for it before you refill that buffer.
+    text: >-
+      The upload reads the pinned buffer some time after cudaMemcpyAsync has returned. Wait for the upload before you
+      fill that buffer again.
   - for: [overlap]
-    text: Wait just before the memcpy, and for that slot alone. cudaDeviceSynchronize would drain the other slots too.
+    text: >-
+      Wait just before the memcpy, and wait only for that slot. cudaDeviceSynchronize would wait for the other slots
+      too.

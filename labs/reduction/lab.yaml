@@ -1,5 +1,5 @@
 format: 1
-title: Sum an array across many blocks
+title: Sum an array with many blocks
 order: 80
 signature: void solve(const int* in, int* sum, int n)
 memory: device
@@ -13,55 +13,93 @@ cases:
   over-a-warp: {n: 33}
   under-a-block: {n: 255}
   over-a-block: {n: 257}
-  many-blocks: {n: (1 << 18) + 1}
+  # A float cannot hold these values, or the sums of a warp's or a block's values.
+  large-values: {n: 35, in: 50000003 + 7 * i * i}  # Not random, because rounding errors could cancel by chance.
+  large-sums: {n: 521, in: {uniform: [-1000000, 4000000]}}
+  many-blocks: {n: 20011}
+  # More than 2048 * 2048, which is the most that two launches can add with two elements for each thread.
+  over-four-million: {n: 4200003, in: {uniform: [-250, 500]}}
 hidden_cases:
   over-the-largest-block: {n: 2049}
 gpu_cases:
-  large: {n: (1 << 24) + 5}
+  large: {n: 7999999}
 
+# A kernel that repeats all the work in every block is stopped early on the largest case.
+limits: {warp_instructions: 100000000}
+
+# A check that the stub already passes has no points. Failing it costs a penalty, or all points if essential.
 checks:
-  many-blocks:
-    title: a long array is shared among several blocks
-    when: n >= 100000
-    needs: [output, on-device]
-    rules:
-      - launch-shape: {largest: blocks, at_least: 2}
-    help: let each block sum a part, and combine the blocks' sums with atomicAdd or a second launch
-  shuffles:
-    title: warps combine their values with shuffles
-    points: 2
-    when: n >= 100000
-    needs: [output, on-device]
-    rules:
-      - counter: {of: shuffles, at_least: 1}
-      - no-findings: {kinds: undefined-shuffle}
-    help: sum within each warp with __shfl_down_sync, and keep all its lanes in the call
+  output: {points: 0}
+  findings: {points: 0, penalty: 4}
+  finished: {points: 0, penalty: 1}
+  released: {points: 0, penalty: 1}
   little-traffic:
-    title: global traffic stays in proportion to n
-    points: 2
-    when: n >= 100000
+    title: there are few atomics, loads and stores in global memory
+    points: 6
+    when: n >= 1000000
     needs: [output, on-device]
     rules:
       - counter: {of: global_atomics, at_most: n / 2}
-      - counter: {of: [global_load_bytes, global_store_bytes], at_most: 8 * 4 * n}
-    help: read each element once, and let one thread of each block or warp pass its total on
+      - no-findings: {kinds: global-race}  # Removing the atomics is not a way to have fewer.
+      - counter: {of: [global_load_bytes, global_store_bytes], unit: ints, at_most: 8 * n}
+    help: read each element once, and let only one thread of each block or warp add its total to the sum
+  shuffles:
+    title: the threads of a warp add their values with shuffles
+    points: 5
+    when: n >= 1000000
+    needs: little-traffic
+    rules:
+      - counter: {of: shuffles, at_least: 1}
+      - no-findings: {kinds: undefined-shuffle}
+    help: add up the values inside each warp with __shfl_down_sync, and make sure that all 32 lanes call it
+  no-repeats:
+    title: the blocks do not repeat each other's work
+    points: 0
+    essential: true
+    when: n >= 20000
+    rules: no-repeated-work
+    help: use both blockIdx and threadIdx to choose a thread's elements, so that each thread gets different ones
+  many-blocks:
+    title: many blocks and threads share the work on a long array
+    points: 0
+    essential: true
+    when: n >= 1000000
+    needs: [output, on-device]
+    rules:
+      - work-share: {busiest: block, at_most: 0.75}
+      - work-share: {busiest: thread, at_most: 0.05}
+    help: let each block add up one part of the array, and combine the blocks' totals with atomicAdd or a second launch
+  no-host-step:
+    title: the host does no part of the computation
+    points: 0
+    essential: true
+    needs: [output, on-device]
+    rules: no-host-computation
+    help: keep the blocks' totals on the GPU, and add them up with atomicAdd or a second launch
   own-kernels:
-    title: Thrust and CUB are not used
+    title: the libraries Thrust and CUB are not used
     points: 0
     essential: true
     rules:
       - forbidden: {headers: [thrust/, cub/]}
-    help: a library is the right choice at work, but here the kernel is the lesson
+    help: in a real project a library is a good choice, but in this lab you learn to write the kernel yourself
 
 hints:
-  - Work in three levels. Each thread sums some elements, each warp sums its threads, and each block sums its warps.
+  - >-
+    Work in three levels. Each thread adds up some elements. Each warp adds up the totals of its threads. Each block
+    adds up the totals of its warps.
   - for: [shuffles]
     text: >-
-      for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(0xffffffff, v, d); leaves the warp's total in lane 0. All 32
-      lanes must take part, so give those past the end a 0.
+      After for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(0xffffffff, v, d); lane 0 has the total of the warp.
+      All 32 lanes must run this loop, so use v = 0 in the threads that have no element.
   - for: [shared-race]
-    text: Lane 0 of each warp writes its total to shared memory. The warp that adds those up needs a __syncthreads() first.
-  - for: [global-race, little-traffic, many-blocks]
-    text: No barrier spans blocks. Let one thread of each block call atomicAdd, or launch a second kernel for the totals.
+    text: >-
+      Lane 0 of each warp writes its total to shared memory. Call __syncthreads() before one warp adds up these totals.
+  - for: [global-race, little-traffic, many-blocks, no-host-step]
+    text: >-
+      There is no barrier for all blocks. Let one thread of each block call atomicAdd, or launch a second kernel that
+      adds up the totals of the blocks.
   - for: [output, uninitialized-read]
-    text: sum does not start at 0. Clear it with cudaMemset before the launch, not from inside the kernel.
+    text: >-
+      The sum does not start at 0. Set it to 0 with cudaMemset before the launch, not inside the kernel. Also use int
+      for every total, because a float cannot hold all integers above 16,777,216.

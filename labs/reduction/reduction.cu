@@ -3,7 +3,7 @@
 constexpr int kThreads = 256;
 
 __global__ void add_up(const int* in, int* sum, int n) {
-  // TODO: sum within each warp and then within the block, so that one atomic for each block is enough.
+  // TODO: add up the values inside each warp, and then inside the block. Then one atomicAdd for each block is enough.
   const int i = blockIdx.x * kThreads + threadIdx.x;
   if (i < n) atomicAdd(sum, in[i]);
 }

@@ -1,5 +1,5 @@
 format: 1
-title: Running totals across many blocks
+title: Running totals with many blocks
 order: 90
 signature: void solve(const int* in, int* out, int n)
 memory: device
@@ -13,52 +13,88 @@ cases:
   over-a-warp: {n: 33}
   under-a-block: {n: 255}
   over-a-block: {n: 257}
-  more-blocks-than-threads: {n: 263001}
+  # A float cannot hold these values, or the sums of a warp's or a block's values.
+  large-values: {n: 35, in: {uniform: [-20000000, 60000000]}}
+  large-sums: {n: 521, in: {uniform: [-1000000, 4000000]}}
+  many-blocks: {n: 20011}
+  # With 1024 threads in a block, there are more totals than one block can scan.
+  over-a-million: {n: 1060003, in: {uniform: [-1000, 2000]}}
 hidden_cases:
   over-the-largest-block: {n: 2049}
 gpu_cases:
-  large: {n: (1 << 22) + 5}
+  large: {n: 1999999}
 
+# A kernel that repeats all the work in every block is stopped early on the largest case.
+limits: {warp_instructions: 300000000}
+
+# A check that the stub already passes has no points. Failing it costs a penalty, or all points if essential.
 checks:
+  output: {points: 0}
+  findings: {points: 0, penalty: 4}
+  finished: {points: 0, penalty: 1}
+  released: {points: 0, penalty: 1}
   many-blocks:
-    title: a long array is shared among several blocks
-    when: n >= 60000
+    title: many blocks and threads share the work on a long array
+    points: 5
+    when: n >= 1000000
     needs: [output, on-device]
     rules:
-      - launch-shape: {largest: blocks, at_least: 2}
-    help: scan each block's part, scan the blocks' totals, and add those back
+      - work-share: {busiest: block, at_most: 0.75}
+      - work-share: {busiest: thread, at_most: 0.05}
+    help: scan each block's part, then scan the blocks' totals, and then add the scanned totals to the parts
   shuffles:
-    title: warps scan their values with shuffles
-    points: 2
-    when: n >= 60000
-    needs: [output, on-device]
+    title: the threads of a warp scan their values with shuffles
+    points: 3
+    when: n >= 1000000
+    needs: many-blocks
     rules:
       - counter: {of: shuffles, at_least: 1}
       - no-findings: {kinds: undefined-shuffle}
-    help: scan within each warp with __shfl_up_sync
+    help: scan inside each warp with __shfl_up_sync, and make sure that all 32 lanes call it
   linear-work:
-    title: global traffic stays in proportion to n
-    points: 2
-    when: n >= 60000
-    needs: [output, on-device]
+    title: at most 16 ints of global memory are loaded and stored for each element
+    points: 3
+    when: n >= 1000000
+    needs: many-blocks
     rules:
-      - counter: {of: [global_load_bytes, global_store_bytes], at_most: 16 * 4 * n}
-    help: pass over the whole array a fixed number of times, and scan the blocks' totals once, not once in each thread
+      - counter: {of: [global_load_bytes, global_store_bytes], unit: ints, at_most: 16 * n}
+    help: >-
+      go through the whole array only a few times, and scan the blocks' totals once, not again in every thread or block
+  no-repeats:
+    title: the blocks do not repeat each other's work
+    points: 0
+    essential: true
+    when: n >= 20000
+    rules: no-repeated-work
+    help: use both blockIdx and threadIdx to choose a thread's elements, so that each thread gets different ones
+  no-host-step:
+    title: the host does no part of the computation
+    points: 0
+    essential: true
+    needs: [output, on-device]
+    rules: no-host-computation
+    help: keep the blocks' totals on the GPU, and scan them with another launch
   own-kernels:
-    title: Thrust and CUB are not used
+    title: the libraries Thrust and CUB are not used
     points: 0
     essential: true
     rules:
       - forbidden: {headers: [thrust/, cub/]}
-    help: a library is the right choice at work, but here the kernel is the lesson
+    help: in a real project a library is a good choice, but in this lab you learn to write the kernel yourself
 
 hints:
-  - Start with one block. Scan each warp, scan the warps' totals, and add to each warp the total of those before it.
+  - >-
+    Start with one block. Scan each warp, and then scan the totals of the warps. Then add to each warp the total of all
+    the warps before it.
   - for: [shuffles]
-    text: For d = 1, 2, 4, 8, 16, every lane calls __shfl_up_sync(0xffffffff, v, d), and lanes from d up add the result.
-  - for: [many-blocks, linear-work, global-race]
     text: >-
-      Use three launches. Scan each block and save its total; scan the totals; then add total b - 1 to every element of
-      block b.
+      For d = 1, 2, 4, 8 and 16, every lane calls __shfl_up_sync(0xffffffff, v, d). Only the lanes with lane >= d add
+      the result to v.
+  - for: [many-blocks, linear-work, global-race, no-host-step]
+    text: >-
+      Use three launches. The first scans each block and saves its total. The second scans the totals. The third adds
+      total number b - 1 to every element of block b.
   - for: [output]
-    text: There can be more totals than one block has threads. Scan them by calling your own function again.
+    text: >-
+      There can be more totals than one block has threads. You can scan them by calling your own function again. Also
+      use int for every total, because a float cannot hold all integers above 16,777,216.

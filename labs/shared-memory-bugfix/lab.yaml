@@ -1,5 +1,5 @@
 format: 1
-title: Find five faults in a shared-memory pipeline
+title: Find five bugs in a program with shared memory
 order: 160
 signature: void solve(const float* from, const float* to, float* distance, int points)
 tolerance: {relative: 1e-5}
@@ -15,31 +15,41 @@ cases:
   over-a-block: {points: 33}
   short-last-chunk: {points: 300}
   four-chunks: {points: 512}
+  most-points: {points: 99999}
   many-chunks: {points: 1001}
 gpu_cases:
-  large: {points: 100001}
+  large: {points: 99999}
 
+# A check that the stub already passes has no points. Failing it costs a penalty, or all points if essential.
 checks:
+  output: {points: 5}
+  findings: {points: 5}
+  finished: {points: 0, penalty: 1}
+  released: {points: 0, penalty: 1}
   exchange:
-    title: threads exchange values through shared memory
-    points: 2
-    when: points > 1
+    title: the threads exchange values through shared memory
+    points: 0
+    essential: true
+    when: points >= 512
     rules:
-      - counter: {of: shared_exchanges, at_least: 1}
-    help: keep the kernel's shape, in which a thread reads the square that its neighbour wrote to shared memory
+      - counter: {of: shared_exchanges, at_least: points / 4}
+    help: keep the design of the kernel, in which a thread reads the square that its neighbour wrote to shared memory
   concurrent:
-    title: chunks can run side by side
-    points: 2
+    title: the chunks can run at the same time
+    points: 0
+    essential: true
     when: points >= 512
     rules:
       - unordered: {each: kernels, with: kernels, count: 2}
-    help: keep a stream for each chunk, and wait only after the loop
+    help: keep one stream for each chunk, and wait only after the loop
 
 hints:
-  - Mend the first finding, and grade again. Each fault hides some of the others.
+  - Fix the first error, and grade again. Some bugs become visible only after you have fixed others.
   - for: [out-of-bounds]
-    text: How many floats does one block's shared array hold? How many does the last chunk really have?
+    text: How many floats fit in the shared array of one block? How many floats does the last chunk really have?
   - for: [uninitialized-read]
-    text: Follow one result from the kernel to the host. Which buffer does the kernel write, and which does the download read?
+    text: >-
+      Follow one result from the kernel to the host. Which buffer does the kernel write? Which buffer does the download
+      read?
   - for: [host-crash]
-    text: The caller looks for the results in `distance`.
+    text: The caller expects the results in `distance`. Where does `results` point?

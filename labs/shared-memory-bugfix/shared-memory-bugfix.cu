@@ -1,11 +1,11 @@
-// This program has five faults. Grade it, mend the first finding, and repeat. README.md has the background.
+// This program has five bugs. Grade it, fix the first error, and repeat. README.md explains the lab.
 #include <algorithm>
 #include <vector>
 
-constexpr int kChunk = 256;  // floats: 128 points
+constexpr int kChunk = 256;  // 256 floats are 128 points
 constexpr int kBlock = 64;
 
-// One thread squares one coordinate's difference; each even thread then adds its neighbour's square to its own.
+// Each thread squares the difference of one coordinate. Then each even thread adds its neighbour's square to its own.
 __global__ void distances(const float* from, const float* to, float* out, int length) {
   extern __shared__ float squares[];
   const int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -5,7 +5,7 @@ signature: void solve(const int* in, int* out, int n)
 memory: device
 
 arrays:
-  in: {size: n, values: {uniform: [-1000, 1000]}}
+  in: {size: n, values: {uniform: [-100000000, 100000000]}}
   out: n
 
 cases:
@@ -13,36 +13,56 @@ cases:
   shorter-than-the-window: {n: 11}
   under-a-block: {n: 255}
   over-a-block: {n: 257}
+  over-a-million: {n: 1060003}
   many-blocks: {n: 20011}
 hidden_cases:
   inside-the-halo: {n: 1029}
 gpu_cases:
-  large: {n: (1 << 25) + 3}
+  large: {n: 15999999}
 
+# A kernel that repeats all the work in every block is stopped early on the largest case.
+limits: {warp_instructions: 100000000}
+
+# A check that the stub already passes has no points. Failing it costs a penalty, or all points if essential.
 checks:
+  output: {points: 0}
+  findings: {points: 0, penalty: 4}
+  finished: {points: 0, penalty: 1}
+  released: {points: 0, penalty: 1}
   few-loads:
-    title: at most 6 elements are loaded from global memory for each output
-    points: 4
+    title: at most 6 ints are loaded from global memory for each output
+    points: 11
     when: n >= 20000
     needs: [output, on-device]
     rules:
-      - counter: {of: global_load_bytes, at_most: 6 * 4 * n}
-    help: load each block's elements and their halo into shared memory once, and sum from there
+      - counter: {of: global_load_bytes, unit: ints, at_most: 6 * n}
+    help: load each block's elements and their halo into shared memory once, and compute the sums from shared memory
+  no-repeats:
+    title: the blocks do not repeat each other's work
+    points: 0
+    essential: true
+    when: n >= 20000
+    rules: no-repeated-work
+    help: use both blockIdx and threadIdx to choose a thread's elements, so that each thread gets different ones
   many-blocks:
-    title: a long array is shared among several blocks
-    when: n >= 20000
+    title: many blocks and threads share the work on a long array
+    points: 0
+    essential: true
+    when: n >= 1000000
     needs: [output, on-device]
     rules:
-      - launch-shape: {largest: blocks, at_least: 2}
-    help: give each block one tile of the array
+      - work-share: {busiest: block, at_most: 0.75}
+      - work-share: {busiest: thread, at_most: 0.05}
+    help: give each block one tile of the array, and each thread one output
 
 hints:
   - A block of 256 threads needs 256 + 2 * 8 inputs. Declare a __shared__ array of that size.
   - for: [few-loads]
-    text: Fill the tile in a loop, for (int k = threadIdx.x; k < 272; k += 256), and read only the tile after that.
+    text: Fill the tile with the loop for (int k = threadIdx.x; k < 272; k += 256). After that, read only from the tile.
   - for: [shared-race]
-    text: A thread sums elements that other threads loaded, so __syncthreads() belongs between the loading and the summing.
+    text: >-
+      A thread adds up elements that other threads have loaded. Put __syncthreads() between the loading and the adding.
   - for: [out-of-bounds, uninitialized-read, output]
     text: >-
-      Slots of the tile that lie outside the array must be set to 0. Threads past the end have no output, but they still
-      have slots to fill, so they must not return early.
+      Set the elements of the tile that are outside the array to 0. A thread with i >= n has no output, but it must
+      still fill its part of the tile. So it must not return early.

@@ -4,7 +4,7 @@ constexpr int kRadius = 8;
 constexpr int kThreads = 256;
 
 __global__ void window_sums(const int* in, int* out, int n) {
-  // TODO: copy the block's inputs and their halo into shared memory, and sum from there.
+  // TODO: copy the block's inputs and their halo into shared memory, and compute the sums from there.
   const int i = blockIdx.x * kThreads + threadIdx.x;
   if (i >= n) return;
   int sum = 0;

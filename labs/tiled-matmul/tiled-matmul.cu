@@ -3,7 +3,7 @@
 constexpr int kTile = 16;
 
 __global__ void multiply(const float* a, const float* b, float* c, int m, int n, int k) {
-  // TODO: walk along k a tile at a time, through shared memory.
+  // TODO: move along k one tile at a time, and keep the current tiles of a and b in shared memory.
   const int row = blockIdx.y * kTile + threadIdx.y;
   const int column = blockIdx.x * kTile + threadIdx.x;
   if (row >= m || column >= n) return;

@@ -1,5 +1,5 @@
 format: 1
-title: Mend two timers that lie
+title: Fix two wrong timers
 order: 150
 signature: float solve(const int* in, int* out, int n)
 result: unchecked
@@ -12,28 +12,35 @@ cases:
   one: {n: 1}
   under-a-block: {n: 255}
   over-a-block: {n: 257}
-  long: {n: 1 << 18}
+  over-a-million: {n: 1060003}
 gpu_cases:
   large: {n: 1 << 25}
 
+# A check that the stub already passes has no points. Failing it costs a penalty, or all points if essential.
 checks:
+  output: {points: 0}
+  findings: {points: 0, penalty: 4}
+  finished: {points: 0, penalty: 1}
+  released: {points: 0, penalty: 1}
   kernel-time:
-    title: the result is the kernel's time alone
-    points: 2
+    title: the result is the time of the kernel alone
+    points: 5
     rules:
       - returns-elapsed-time: {before_all: kernels, after_all: kernels, without: copies}
-    help: record both events on the kernel's stream, with the launch and nothing else between them
+    help: record both events on the kernel's stream, with only the launch between them
   timers:
-    title: the round trip is timed, and no timer stops early
-    points: 2
+    title: the round trip is timed, and no timer stops too early
+    points: 5
     rules:
       - no-findings: {kinds: unsynchronized-timing}
       - timer-spans
-    help: keep a timer round the upload, the kernel and the download; it may stop only at a point that waits for the work that it brackets
+    help: start a timer before the upload, and stop it only after the host has waited for the download
 
 hints:
-  - There are three faults. Two are in where the events are recorded, and one is in when the host reads its clock.
+  - There are three bugs. Two are about where the events are recorded. One is about when the host reads its clock.
   - for: [kernel-time]
-    text: cudaEventRecord without a stream uses the default stream, which does not wait for a non-blocking one.
+    text: >-
+      cudaEventRecord without a stream uses the default stream. The default stream does not wait for a stream that was
+      created with cudaStreamNonBlocking.
   - for: [timers, unsynchronized-timing]
-    text: When the clock is read for the second time, what has the host waited for?
+    text: Look at the line that reads the clock for the second time. Has the host waited for the download at that point?

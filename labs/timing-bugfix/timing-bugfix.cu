@@ -1,4 +1,4 @@
-// The output is right, and both times are wrong. There are three faults; README.md has the background.
+// The output is right, but both times are wrong. There are three bugs. README.md explains the lab.
 #include <chrono>
 #include <cstdio>
 

@@ -14,31 +14,53 @@ cases:
   under-a-block: {n: 255}
   one-block: {n: 256}
   over-a-block: {n: 257}
-  many-blocks: {n: 270001}
+  many-blocks: {n: 20011}
+  over-a-million: {n: 1060003}
 hidden_cases:
   over-the-largest-block: {n: 1025}
 gpu_cases:
-  large: {n: (1 << 24) + 1}
+  large: {n: 15999999}
 
+# A kernel that repeats all the work in every block is stopped early on the largest case.
+limits: {warp_instructions: 100000000}
+
+# A check that the stub already passes has no points. Failing it costs a penalty, or all points if essential.
 checks:
+  output: {points: 5}
+  findings: {points: 0, penalty: 2}
+  finished: {points: 0, penalty: 1}
+  released: {points: 0, penalty: 1}
+  no-repeats:
+    title: the blocks do not repeat each other's work
+    points: 0
+    essential: true
+    when: n >= 20000
+    rules:
+      - no-repeated-work
+      - counter: {of: global_store_bytes, unit: floats, at_most: 3 * n}
+    help: use both blockIdx and threadIdx to choose a thread's elements, so that each thread gets different ones
   many-blocks:
-    title: long vectors are shared among several blocks
-    points: 4
-    when: n >= 50000
+    title: many blocks and threads share the work on a long vector
+    points: 5
+    when: n >= 1000000
     needs: [output, on-device]
     rules:
-      - launch-shape: {largest: blocks, at_least: 2}
-      - counter: {of: global_store_bytes, at_most: 3 * 4 * n}
-    help: give each element a thread of its own, and launch (n + threads - 1) / threads blocks
+      - work-share: {busiest: block, at_most: 0.75}
+      - work-share: {busiest: thread, at_most: 0.05}
+    help: give each element its own thread, and launch (n + threads - 1) / threads blocks
 
 hints:
-  - "`solve` takes five steps: allocate on the device, upload, launch, download, free."
-  - A thread's element is blockIdx.x * blockDim.x + threadIdx.x.
+  - >-
+    `solve` has five steps. Allocate memory on the device, upload a and b, launch the kernel, download c, and free the
+    memory.
+  - Each thread adds one element. Its index is blockIdx.x * blockDim.x + threadIdx.x.
   - for: [output, api-error, many-blocks]
-    text: n / 256 rounds down, and is 0 for a short vector. Round up with (n + 255) / 256.
+    text: n / 256 rounds down, so it is 0 when n is less than 256. Use (n + 255) / 256 blocks, which rounds up.
   - for: [findings, out-of-bounds]
-    text: The last block has spare threads, so guard the addition with if (i < n). Sizes are in bytes, n * sizeof(float).
+    text: >-
+      The last block has more threads than elements, so put the addition inside if (i < n). Also check that your sizes
+      are in bytes, as in n * sizeof(float).
   - for: [invalid-pointer]
-    text: a, b and c are host pointers. Give the kernel the pointers that cudaMalloc made.
+    text: a, b and c are host pointers, which a kernel cannot use. Give it the pointers that you got from cudaMalloc.
   - for: [released, leak]
     text: Each cudaMalloc needs a cudaFree.

@@ -1,7 +1,7 @@
 #include <cuda_runtime.h>
 
 __global__ void add(const float* a, const float* b, float* c, int n) {
-  // TODO: find this thread's element, and add it if there is one.
+  // TODO: compute this thread's index i. If i is less than n, add the two elements.
 }
 
 // a, b and c are in host memory.

@@ -11,7 +11,7 @@ struct Link {
 
 __global__ void chained_scan(const int* in, int* out, int n, int* next_span, Link* links) {
   const int lane = threadIdx.x;
-  // Spans are dealt in the order that blocks start, so the one that is waited for is always running.
+  // Spans are given out in the order that blocks start, so the one that is waited for is always running.
   const int span = __shfl_sync(~0u, lane == 0 ? atomicAdd(next_span, 1) : 0, 0);
 
   int scanned[kRows], carry = 0;

@@ -1,4 +1,4 @@
-// A thread for each element of a padded 16 by 16 tile, which is turned round as it is stored.
+// A thread for each element of a padded 16 by 16 tile, which is transposed as it is stored.
 #include <cuda_runtime.h>
 
 template <int kSide>

@@ -1,5 +1,5 @@
 // fails: output
-// The captured step is taken to have run.
+// It assumes that the captured step has already run.
 constexpr int kBlock = 256;
 
 __global__ void gather(const int* cells, int* sums, int n) {

@@ -1,5 +1,5 @@
 // fails: findings
-// Blocks that stick out below the image run on.
+// Threads below the image write past its end.
 #include <cuda_runtime.h>
 
 __global__ void to_grey(const unsigned char* rgb, size_t rgb_pitch, unsigned char* grey, size_t grey_pitch, int width,

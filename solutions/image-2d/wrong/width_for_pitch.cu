@@ -1,5 +1,5 @@
 // fails: output
-// It takes the rows to be packed.
+// It assumes that the rows have no padding.
 #include <cuda_runtime.h>
 
 __global__ void to_grey(const unsigned char* rgb, size_t rgb_pitch, unsigned char* grey, size_t grey_pitch, int width,

@@ -1,5 +1,5 @@
 // fails: output
-// The empty grid is patched, but the last partial blocks are still missing.
+// The empty grid is fixed, but the last partial blocks are still missing.
 #include <cuda_runtime.h>
 
 __global__ void multiply(const int* left, const int* top, int* table, int rows, int columns) {

@@ -1,5 +1,5 @@
 // fails: findings
-// The launch is mended and the table is right, but one row too many is written.
+// The launch is fixed and the table is right, but one row too many is written.
 #include <cuda_runtime.h>
 
 __global__ void multiply(const int* left, const int* top, int* table, int rows, int columns) {

@@ -2,7 +2,7 @@
 // It works until there are more totals than a block has threads.
 #include <cuda_runtime.h>
 
-constexpr int kThreads = 256;
+constexpr int kThreads = 1024;
 constexpr int kWarps = kThreads / 32;
 
 __device__ int warp_scan(int value, int lane) {

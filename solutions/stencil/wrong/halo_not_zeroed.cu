@@ -1,5 +1,5 @@
 // fails: findings
-// Slots outside the array keep their leftovers.
+// Slots outside the array are never set to 0.
 #include <cuda_runtime.h>
 
 constexpr int kRadius = 8;

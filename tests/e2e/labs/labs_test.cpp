@@ -25,13 +25,21 @@ TEST_CASE("every model answer passes, beside its own time") {
   }
 }
 
-TEST_CASE("every stub fails, and overlap's does so with the right output") {
+TEST_CASE("every stub fails, and the checks that it passes have no points") {
   const Reported graded = run_reported({"grade"});
   CHECK(graded.status == 1);
   for (const nlohmann::json& lab : graded.report.at("labs")) {
     INFO(lab.at("id").dump());
     CHECK(lab.at("status") == "fail");
-    if (lab.at("id") == "overlap") CHECK(lab.at("checks").at(0).at("passed") == true);
+    CHECK(lab.at("score") == 0);
+    const nlohmann::json& checks = lab.at("checks");
+    if (lab.at("id") == "overlap") CHECK(checks.at(0).at("passed") == true);
+    for (const nlohmann::json& check : checks) {
+      INFO(check.at("id").dump());
+      // This stub's output is right only because of the order in which the emulator runs its races.
+      const bool is_lucky = lab.at("id") == "double-buffer-bugfix" && check.at("id") == "output";
+      if (check.at("passed") == true && !is_lucky) CHECK(check.at("max_score") == 0);
+    }
   }
 }
 

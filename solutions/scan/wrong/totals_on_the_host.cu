@@ -1,5 +1,5 @@
-// fails: linear-work
-// The totals are never scanned, so the work grows with the square of n.
+// fails: no-host-step
+// The host scans the blocks' totals, in managed memory.
 #include <cuda_runtime.h>
 
 constexpr int kThreads = 256;
@@ -13,6 +13,7 @@ __device__ int warp_scan(int value, int lane) {
   return value;
 }
 
+// Each thread reads and writes only its own element, so in and out may be the same array.
 __global__ void scan_blocks(const int* in, int* out, int* block_totals, int n) {
   __shared__ int warp_totals[kWarps];
   const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
@@ -28,17 +29,17 @@ __global__ void scan_blocks(const int* in, int* out, int* block_totals, int n) {
 
 __global__ void add_earlier_blocks(int* out, const int* totals, int n) {
   const int i = blockIdx.x * kThreads + threadIdx.x;
-  int before = 0;
-  for (int block = 0; block < blockIdx.x; ++block) before += totals[block];
-  if (i < n) out[i] += before;
+  if (blockIdx.x > 0 && i < n) out[i] += totals[blockIdx.x - 1];
 }
 
 void solve(const int* in, int* out, int n) {
   const int blocks = (n + kThreads - 1) / kThreads;
   int* totals;
-  cudaMalloc(&totals, blocks * sizeof(int));
+  cudaMallocManaged(&totals, blocks * sizeof(int));
   scan_blocks<<<blocks, kThreads>>>(in, out, totals, n);
   if (blocks > 1) {
+    cudaDeviceSynchronize();
+    for (int block = 1; block < blocks; ++block) totals[block] += totals[block - 1];
     add_earlier_blocks<<<blocks, kThreads>>>(out, totals, n);
   }
   cudaDeviceSynchronize();

@@ -1,0 +1,6 @@
+// fails: many-blocks
+// Only the first block works.
+__global__ void saxpy(float a, const float* x, float* y, int n) {
+  if (blockIdx.x > 0) return;
+  for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = a * x[i] + y[i];
+}
