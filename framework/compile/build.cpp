@@ -48,7 +48,9 @@ Stage stage_for(const BuildRequest& request, std::vector<fs::path> files) {
   if (request.containment == sandbox::Containment::none) {
     for (const fs::path& header : find_local_headers(files, folders, request.defines)) files.push_back(header);
   }
-  return {files, folders};
+  Stage stage(files, folders);
+  for (const auto& [header, name] : request.header_aliases) stage.add_alias(header, name);
+  return stage;
 }
 
 std::vector<std::string> notes_on_format(const Stage& stage, const std::vector<fs::path>& files) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ enum class Target { emulator, gpu };
 struct BuildRequest {
   std::vector<std::filesystem::path> sources;  ///< .cu, .cpp or .c, spelled as messages should show them.
   std::vector<std::filesystem::path> headers;  ///< The submission's other files, which a confined compile may read.
+  /// Other names under which some of `headers` can be included, as if they had been saved with those names.
+  std::map<std::filesystem::path, std::string> header_aliases;
   std::vector<std::filesystem::path> include_folders;
   std::vector<std::string> defines;
   /// Plain C++ of ours that defines the plugin's entry (protocol/plugin/entry.hpp). It is compiled and cached on its

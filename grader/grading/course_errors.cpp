@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "framework/support/error.hpp"
+#include "framework/support/text.hpp"
 #include "grader/grading/finding_levels.hpp"
 #include "grader/grading/output/comparison.hpp"
 #include "grader/grading/verdict.hpp"
@@ -21,7 +22,8 @@ using Paths = std::vector<std::filesystem::path>;
 /// The build's first error, if that is in one of `files`. Later errors often only follow from the first.
 std::optional<std::string> first_error_in(const compile::Build& build, const Paths& files) {
   const auto error = std::ranges::find_if(build.diagnostics, &compile::Diagnostic::is_error);
-  if (error == build.diagnostics.end()) return std::nullopt;
+  // The linker names the line that uses a function, although the mistake may be in the file that should define it.
+  if (error == build.diagnostics.end() || !build.undefined.empty()) return std::nullopt;
   if (std::ranges::count(files, std::filesystem::path(error->at.file).lexically_normal()) == 0) return std::nullopt;
   return fmt::format("{}:{}: {}", error->at.file, error->at.line, error->message);
 }
@@ -42,6 +44,25 @@ bool is_about_a_limit(const Finding& finding) {
           finding.message.find("cudaErrorMemoryAllocation") != std::string::npos);
 }
 
+/// Whether a floating-point output is wrong, but all outputs are so close that rounding may be the only cause.
+bool misses_by_rounding(const lab::Lab& lab, const lab::CaseData& data, const backends::RunOutcome& outcome) {
+  if (outcome.ending != backends::Ending::returned || !lab.compare_hook.empty()) return false;
+  if (has_severity(outcome.trace.findings, Severity::error)) return false;
+  bool misses = false;
+  for (const lab::ArrayData& array : data.arrays) {
+    if (!array.spec->is_output()) continue;
+    const lab::Bytes& got = outcome.arrays.at(array.spec->parameter);
+    if (differing_elements(array, got, array.expected, array.margin).empty()) continue;
+    constexpr double kLargestRoundingError = 1e-3;
+    const lab::Margin wide{.absolute = kLargestRoundingError * array.typical_magnitude(),
+                           .relative = kLargestRoundingError};
+    if (!lab::is_floating(array.spec->element) || !differing_elements(array, got, array.expected, wide).empty())
+      return false;
+    misses = true;
+  }
+  return misses;
+}
+
 }  // namespace
 
 void refuse_broken_course_files(const lab::Submission& submission, const compile::Build& failed,
@@ -53,7 +74,10 @@ void refuse_broken_course_files(const lab::Submission& submission, const compile
   if (!answer) {
     // The student's code can break a header that it includes, but not a source file that is compiled apart from it.
     std::erase_if(course, [](const std::filesystem::path& file) { return !lab::is_compiled_alone(file); });
-    if (const auto error = first_error_in(failed, course); error && lab.files.size() == 1) refuse_provided_code(*error);
+    const std::vector<std::string> included = lab::included_lab_files(lab, submission.files);
+    const bool is_apart = std::ranges::none_of(lab.files, [&](const auto& name) { return contains(included, name); });
+    const std::optional<std::string> error = first_error_in(failed, course);
+    if (error && is_apart && error->find("multiple definition") == std::string::npos) refuse_provided_code(*error);
     return;
   }
   const compile::Build build = machine.build(*answer, compile::Target::emulator);
@@ -69,8 +93,8 @@ void refuse_broken_course_files(const lab::Submission& submission, const compile
   refuse_provided_code(build.notes.empty() ? build.output : build.notes.front());
 }
 
-bool may_be_the_courses_failure(const lab::Lab& lab, const backends::RunOutcome& outcome) {
-  if (outcome.trace.clock == ClockKind::measured) return true;
+bool may_be_the_courses_failure(const lab::Lab& lab, const lab::CaseData& data, const backends::RunOutcome& outcome) {
+  if (outcome.trace.clock == ClockKind::measured || misses_by_rounding(lab, data, outcome)) return true;
   if (std::ranges::any_of(outcome.trace.findings, is_about_a_limit)) return true;
   const Paths course = lab::course_files(lab);
   return std::ranges::any_of(outcome.trace.findings, [&](const Finding& finding) {
@@ -86,13 +110,15 @@ void refuse_impossible_case(const lab::Lab& lab, const lab::LabCode& code, const
   if (!build.succeeded) return;
   const backends::RunOutcome outcome = machine.run(lab, build, data, {.target = target});
   const std::optional<rules::Breach> wrong = judge_output(lab, code, data, outcome);
-  if (!wrong || !may_be_the_courses_failure(lab, outcome)) return;
+  if (!wrong || !may_be_the_courses_failure(lab, data, outcome)) return;
   const auto limit = std::ranges::find_if(outcome.trace.findings, is_about_a_limit);
   const Finding* cause = limit != outcome.trace.findings.end() ? &*limit : cause_of_stop(outcome);
   std::string message = fmt::format("{}: even the model answer fails on {}{}", data.spec->location,
                                     lab::describe(*data.spec), target == compile::Target::gpu ? " on this GPU" : "");
   if (!data.spec->hidden) message += ": " + (cause != nullptr ? cause->message : wrong->message);
   if (limit != outcome.trace.findings.end()) message += "\nmake the case smaller, or raise the limit under `limits`";
+  if (misses_by_rounding(lab, data, outcome))
+    message += "\nthe cause may be rounding; then give the lab a wider `tolerance`";
   throw Error(message);
 }
 

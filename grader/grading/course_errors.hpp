@@ -15,9 +15,10 @@ namespace cudalab::grading {
 void refuse_broken_course_files(const lab::Submission& submission, const compile::Build& failed,
                                 const Machine& machine);
 
-/// Whether a run that failed may have done so with any answer: it reached a limit, or stopped inside a provided file.
-/// On a GPU that holds for every failure, because the case may be too large for the card.
-bool may_be_the_courses_failure(const lab::Lab& lab, const backends::RunOutcome& outcome);
+/// Whether a run that failed may have done so with any answer: it reached a limit, had an error inside a provided file,
+/// or missed the tolerance only narrowly. On a GPU that holds for every failure, because the case may be too large for
+/// the card.
+bool may_be_the_courses_failure(const lab::Lab& lab, const lab::CaseData& data, const backends::RunOutcome& outcome);
 
 /// Refuses a case that the model answer cannot run either. Does nothing in a course with no model answer.
 void refuse_impossible_case(const lab::Lab& lab, const lab::LabCode& code, const lab::CaseData& data,

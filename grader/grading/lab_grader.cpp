@@ -131,7 +131,7 @@ class LabGrader {
     EmulatedRun run;
     backends::RunOutcome outcome = machine_.run(lab_, build_, data);
     if (!lab_.signature) drop_debug_output(data, run.setting, outcome);
-    const bool is_suspect = may_be_the_courses_failure(lab_, outcome);
+    const bool is_suspect = may_be_the_courses_failure(lab_, data, outcome);
     run.verdict = judge_run(lab_, *code_, build_, data, outcome);
     run.may_be_the_courses_failure = is_suspect && run.verdict.output().state == Judgement::State::fails;
     run.operations = outcome.trace.operations.size();

@@ -234,6 +234,21 @@ class CaseMaker {
 
 }  // namespace
 
+double ArrayData::typical_magnitude() const {
+  // An odd step, so that the sample does not stay in a few columns of a matrix whose width is a power of two.
+  constexpr std::size_t kLargestSample = 10'000;
+  const std::size_t step = count() / kLargestSample | 1;
+  std::vector<double> sample;
+  for (std::size_t i = 0; i < count(); i += step) {
+    const double magnitude = std::fabs(load_number(spec->element, &expected[offset(i)]));
+    if (magnitude > 0 && std::isfinite(magnitude)) sample.push_back(magnitude);
+  }
+  if (sample.empty()) return 0;
+  const auto median = sample.begin() + (std::ssize(sample) - 1) / 2;
+  std::nth_element(sample.begin(), median, sample.end());
+  return *median;
+}
+
 std::string ArrayData::element_name(std::size_t index) const {
   if (spec->size.size() == 1) return fmt::format("{}[{}]", spec->name, index);
   return fmt::format("{}[{}][{}]", spec->name, index / columns, index % columns);

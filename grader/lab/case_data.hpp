@@ -33,6 +33,8 @@ struct ArrayData {
   std::size_t offset(std::size_t index) const {
     return index / columns * pitch + index % columns * size_of(spec->element);
   }
+  /// The median absolute value of the expected elements that are finite and not 0. It is 0 if there are none.
+  double typical_magnitude() const;
   /// "c[3]", or "table[1][2]".
   std::string element_name(std::size_t index) const;
   /// The element's value in `bytes`, which are laid out like this array.

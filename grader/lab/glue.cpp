@@ -103,12 +103,20 @@ std::string describe_missing_function(const std::string& name, const compile::Bu
                      name);
 }
 
-void add_build_file(compile::BuildRequest& request, const std::filesystem::path& file) {
-  if (request.sources.empty() || is_compiled_alone(file)) {
-    request.sources.push_back(file);
-  } else {
-    request.headers.push_back(file);
-  }
+/// Sorts the lab's `files` and `provided` into sources and headers.
+void add_listed_files(compile::BuildRequest& request, const Lab& lab, const std::vector<std::filesystem::path>& files) {
+  const std::vector<std::string> included = included_lab_files(lab, files);
+  const auto add = [&](const std::filesystem::path& file, const std::string& name) {
+    const bool is_source = is_compiled_alone(name) && !contains(included, name);
+    (is_source ? request.sources : request.headers).push_back(file);
+    if (!is_source && file.filename() != std::filesystem::path(name).filename()) request.header_aliases[file] = name;
+  };
+  for (std::size_t i = 0; i < files.size(); ++i) add(files[i], lab.files[i]);
+  for (const std::string& name : lab.provided) add(lab.folder / name, name);
+  if (!request.sources.empty()) return;
+  // The files include each other, and one of them must be compiled.
+  request.sources = {request.headers.front()};
+  request.headers.erase(request.headers.begin());
 }
 
 protocol::Argument scalar_argument(const std::string& name, ElementType type, double value) {
@@ -190,8 +198,7 @@ bool defines_c_function(const Lab& lab, const compile::Build& build) {
 
 compile::BuildRequest build_request(const Lab& lab, const std::vector<std::filesystem::path>& files, Linkage linkage) {
   compile::BuildRequest request;
-  for (const std::filesystem::path& file : files) add_build_file(request, file);
-  for (const std::string& name : lab.provided) add_build_file(request, lab.folder / name);
+  add_listed_files(request, lab, files);
   request.include_folders = folders_to_search(request);
   add_included_files(request, lab, files);
   request.per_thread_default_stream = lab.per_thread_default_stream;

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "framework/compile/sources/local_headers.hpp"
+#include "framework/support/files.hpp"
 #include "framework/support/text.hpp"
+#include "grader/lab/code_tokens.hpp"
 #include "grader/lab/stub.hpp"
 
 namespace cudalab::lab {
@@ -63,6 +65,20 @@ std::vector<fs::path> own_headers(const Lab& lab, const std::vector<fs::path>& f
            is_reached_by_a_link(folder, header) || contains(reserved, path_from(folder, header).string());
   });
   return headers;
+}
+
+std::vector<std::string> included_lab_files(const Lab& lab, const std::vector<fs::path>& files) {
+  std::vector<std::string> names = lab.files, included;
+  names.insert(names.end(), lab.provided.begin(), lab.provided.end());
+  if (names.size() == 1) return included;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const CodeTokens code = tokenize_code(read_file(i < files.size() ? files[i] : lab.folder / names[i]));
+    for (const std::string& name : names) {
+      const bool is_included = code.includes.contains('"' + name + '"') || code.includes.contains('<' + name + '>');
+      if (is_included && name != names[i]) included.push_back(name);
+    }
+  }
+  return included;
 }
 
 }  // namespace cudalab::lab

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "grader/lab/lab.hpp"
@@ -16,5 +17,9 @@ std::vector<std::filesystem::path> course_files(const Lab& lab);
 /// or below it, and links are left out. A file with the name of one of the course's files is left out too, so that the
 /// course's version is the one that is built.
 std::vector<std::filesystem::path> own_headers(const Lab& lab, const std::vector<std::filesystem::path>& files);
+
+/// The names among the lab's `files` and `provided` that another of them includes. `files` are the student's. A test
+/// program often has a line such as #include "kernel.cu", and that file must then not be compiled on its own too.
+std::vector<std::string> included_lab_files(const Lab& lab, const std::vector<std::filesystem::path>& files);
 
 }  // namespace cudalab::lab

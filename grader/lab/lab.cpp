@@ -30,8 +30,15 @@ void refuse_keys(const yaml::Fields& top, const std::vector<std::string>& keys, 
 void read_form(const yaml::Fields& top, Lab& lab) {
   if (const auto program = top.find("program"); program && program->flag()) {
     refuse_keys(top, {"signature", "launch", "arrays", "memory", "result"}, "cannot be used with `program: true`");
+    if (const auto ignored = top.find("ignore_lines")) {
+      for (const yaml::Value& item : ignored->items()) {
+        if (trimmed(item.text()).empty()) item.fail("an empty text would make cudalab ignore every line");
+        lab.ignored_lines.push_back(item.text());
+      }
+    }
     return;
   }
+  refuse_keys(top, {"ignore_lines"}, "needs `program: true`");
   const yaml::Value value = top.at("signature");
   const std::string& text = value.text();
   try {
@@ -129,9 +136,9 @@ std::map<FindingKind, FindingLevel> read_finding_levels(const yaml::Value& value
 void read_lab(const yaml::Value& document, Lab& lab) {
   check_format(document);
   const yaml::Fields top = document.fields(
-      {"format",    "title",  "order",     "signature", "program", "launch",         "files",   "provided",
-       "memory",    "arrays", "variables", "tolerance", "result",  "default_stream", "cases",   "hidden_cases",
-       "gpu_cases", "timed",  "checks",    "hints",     "hooks",   "limits",         "findings"});
+      {"format",    "title",  "order",     "signature", "program", "launch",         "files",    "provided",
+       "memory",    "arrays", "variables", "tolerance", "result",  "default_stream", "cases",    "hidden_cases",
+       "gpu_cases", "timed",  "checks",    "hints",     "hooks",   "limits",         "findings", "ignore_lines"});
   top.at("format");
   lab.title = top.at("title").text();
   if (const auto order = top.find("order")) lab.order = order->number();

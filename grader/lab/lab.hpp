@@ -47,6 +47,9 @@ struct Generator {
 /// A value is right within absolute + relative * |expected|. Either may be absent.
 struct Tolerance {
   std::optional<expression::Expression> absolute, relative;
+  /// Of the default tolerance: `absolute` is `relative` times the typical size of the array's expected values. A sum
+  /// that is near 0 has the rounding errors of its terms, which no relative tolerance covers.
+  bool scales_with_output = false;
 };
 
 enum class Direction : std::uint8_t { in, out, inout, scratch };
@@ -144,7 +147,8 @@ struct Lab {
   std::vector<ArraySpec> arrays;       ///< In the signature's order.
   std::vector<std::string> variables;  ///< The scalar parameters first.
   bool compares_result = true;
-  Tolerance tolerance;  ///< Of the function's result, or of the numbers that a program prints.
+  Tolerance tolerance;                     ///< Of the function's result, or of the numbers that a program prints.
+  std::vector<std::string> ignored_lines;  ///< A printed line that contains one of these is not compared.
   bool per_thread_default_stream = false;
   std::string inputs_hook, compare_hook;
 

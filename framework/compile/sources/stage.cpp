@@ -85,6 +85,12 @@ fs::path Stage::relative_path(const fs::path& original) const {
 
 std::string Stage::staged(const fs::path& original) const { return plain_path(relative_path(original)); }
 
+void Stage::add_alias(const fs::path& original, const std::string& name) {
+  File copy = files_.at(staged(original));
+  copy.relative.replace_filename(name);
+  files_.try_emplace(plain_path(copy.relative), copy);
+}
+
 std::optional<Stage::Shown> Stage::shown(std::string_view printed) const {
   if (const Renumbering* renumbering = find_renumbering(printed)) {
     return Shown{files_.at(renumbering->file).shown_as, renumbering->line_offset};

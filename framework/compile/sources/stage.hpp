@@ -48,6 +48,8 @@ class Stage {
   std::string staged(const std::filesystem::path& original) const;
   /// Nothing unless `printed` names one of the staged files.
   std::optional<Shown> shown(std::string_view printed) const;
+  /// Adds a copy of one of the files beside it, with another name. Messages show the copy as the original.
+  void add_alias(const std::filesystem::path& original, const std::string& name);
   void append(const std::filesystem::path& original, const std::string& text);
 
   /// The checks tell the student's code from the toolkit's by its file name, and #line can claim any name and number.

@@ -45,7 +45,7 @@ std::optional<std::string> periodic_runs(const Indices& indices, std::size_t tot
   for (std::size_t i = 0; i < indices.size(); ++i) {
     if (indices[i] != index_of(i)) return std::nullopt;
   }
-  if (index_of(indices.size()) < total || indices.front() > period) return std::nullopt;
+  if (index_of(indices.size()) < total || indices.front() > period || total < 2 * period) return std::nullopt;
   const std::string amount = length == 1 ? "" : fmt::format("{} ", length);
   if (start == 0) return fmt::format("the first {}of every {} elements of {}", amount, period, name);
   if (start + length == period) return fmt::format("the last {}of every {} elements of {}", amount, period, name);

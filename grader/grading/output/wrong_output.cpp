@@ -15,9 +15,21 @@ namespace {
 
 constexpr std::size_t kDifferencesShown = 3;
 
+/// Empties each line that contains one of `parts`, so that the other lines keep their numbers.
+std::string without_lines(const std::string& text, const std::vector<std::string>& parts) {
+  if (parts.empty()) return text;
+  std::string kept;
+  for (const std::string_view line : lines_of(text)) {
+    const auto is_in_line = [&](const std::string& part) { return line.find(part) != std::string_view::npos; };
+    if (std::ranges::none_of(parts, is_in_line)) kept += line;
+    kept += '\n';
+  }
+  return kept;
+}
+
 std::string margin_text(const lab::Margin& margin) {
   std::vector<std::string> parts;
-  if (margin.absolute != 0) parts.push_back(fmt::format("{:g} absolute", margin.absolute));
+  if (margin.absolute != 0) parts.push_back(fmt::format("{:.3g} absolute", margin.absolute));
   if (margin.relative != 0) parts.push_back(fmt::format("{:g} relative", margin.relative));
   return parts.empty() ? "" : "\nthe tolerance is " + listed(parts, "plus");
 }
@@ -71,7 +83,9 @@ std::optional<std::string> changed_input(const lab::CaseData& data, const backen
 std::optional<WrongOutput> wrong_output(const lab::Lab& lab, const lab::CaseData& data,
                                         const backends::RunOutcome& outcome) {
   if (!lab.signature) {
-    std::optional<std::string> difference = printed_difference(outcome.out, data.expected_printed, data.margin);
+    std::optional<std::string> difference =
+        printed_difference(without_lines(outcome.out, lab.ignored_lines),
+                           without_lines(data.expected_printed, lab.ignored_lines), data.margin);
     if (difference && outcome.output_cut_short) {
       *difference += "\nthe program printed more than the limit `output_bytes` allows, so the rest was dropped";
     }

@@ -120,6 +120,9 @@ void LabCode::run_reference(CaseData& data) const {
   job = LabCodeProcess{library_, lab_.reference_file(), *data.spec}.exchange("call", job);
   for (ArrayData& array : data.arrays) {
     array.expected = std::move(job.arguments[array.spec->parameter].bytes);
+    if (array.spec->is_output() && array.spec->tolerance.scales_with_output) {
+      array.margin.absolute = array.margin.relative * array.typical_magnitude();
+    }
     keep_poison_wrong(array);
   }
   data.expected_result = job.result;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "framework/support/text.hpp"
 #include "grader/lab/reading/reading.hpp"
 
@@ -94,6 +96,20 @@ void declare_variables(const yaml::Value& variables, const std::vector<std::stri
   }
 }
 
+/// The lab's tolerance is for floating-point outputs. If it has none, an absolute one can only mean its integers.
+void share_tolerance_with_integers(Lab& lab) {
+  const auto is_floating_output = [](const ArraySpec& array) {
+    return array.is_output() && is_floating(array.element);
+  };
+  const bool returns_floating = lab.signature && is_floating(lab.signature->returns.value_or(ElementType::i32));
+  if (std::ranges::any_of(lab.arrays, is_floating_output) || (returns_floating && lab.compares_result)) return;
+  for (ArraySpec& array : lab.arrays) {
+    const bool has_own = array.tolerance.absolute || array.tolerance.relative;
+    if (array.is_output() && !has_own && array.element != ElementType::boolean)
+      array.tolerance.absolute = lab.tolerance.absolute;
+  }
+}
+
 }  // namespace
 
 void read_arguments(const yaml::Fields& top, Lab& lab) {
@@ -101,7 +117,7 @@ void read_arguments(const yaml::Fields& top, Lab& lab) {
   lab.variables = parameter_names(lab, Parameter::Kind::scalar);
   if (const auto variables = top.find("variables")) declare_variables(*variables, array_names, lab);
 
-  lab.tolerance.relative = expression::Expression("1e-5", {});
+  lab.tolerance = {.relative = expression::Expression("1e-5", {}), .scales_with_output = true};
   if (const auto tolerance = top.find("tolerance")) lab.tolerance = read_tolerance(*tolerance, lab);
 
   if (!lab.signature || (array_names.empty() && !top.find("arrays"))) return;
@@ -113,6 +129,7 @@ void read_arguments(const yaml::Fields& top, Lab& lab) {
     lab.arrays.push_back(read_array(arrays.at(parameter.name), parameter, memory, lab));
     lab.arrays.back().parameter = &parameter - lab.signature->parameters.data();
   }
+  share_tolerance_with_integers(lab);
 }
 
 }  // namespace cudalab::lab

@@ -51,6 +51,48 @@ TEST_CASE("a student's own headers are built, and replace nothing that the lab p
   CHECK_MESSAGE(graded.status() == "pass", graded.text);
 }
 
+TEST_CASE("a provided test program may include the student's file, under whatever name that is handed in") {
+  const GradedCourse course;
+  course.define(
+      "program: true\nfiles: kernel.cu\nprovided: main.cu\nignore_lines: took\ncases: {a: {output: PASSED}}\n");
+  std::filesystem::remove(course.path("labs/x/reference.cpp"));
+  course.write("labs/x/kernel.cu", "__global__ void set(int*) {}\n");
+  course.write("labs/x/main.cu",
+               "#include <cstdio>\n#include \"kernel.cu\"\nint main() {\n  int* x;\n  cudaMallocManaged(&x, 4);\n"
+               "  *x = 0;\n  set<<<1, 1>>>(x);\n  cudaDeviceSynchronize();\n  puts(\"it took 3 ms\");\n"
+               "  puts(*x == 7 ? \"PASSED\" : \"FAILED\");\n}\n");
+  const Grade graded = course.grade("__global__ void set(int* x) { *x = 7; }\n");
+  CHECK_MESSAGE(graded.status() == "pass", graded.text);
+  const Grade wrong = course.grade("__global__ void set(int* x) { x[0] = 6;\n x[1] = 7; }\n");
+  CHECK_MESSAGE(wrong.status() == "fail", wrong.text);
+  CHECK(mentions(wrong.text, "answer/x.cu:2"));
+  CHECK(course.grade("__global__ void misspelt(int*) {}\n").status() == "fail");
+}
+
+TEST_CASE("rounding fails no right answer") {
+  const GradedCourse course;
+  const std::string lab =
+      "signature: __global__ void k(const float* a, const float* b, float* c)\nlaunch: {grid: 8, block: 1000}\n"
+      "arrays: {a: 8000, b: 8000, c: 8000}\ncases: {only: {}}\n";
+  const auto answer = [](const std::string& factor) {
+    return "__global__ void k(const float* a, const float* b, float* c) {\n"
+           "  const int i = blockIdx.x * 1000 + threadIdx.x;\n  c[i] = " +
+           factor + " * a[i] + b[i];\n}\n";
+  };
+  course.define(lab);
+  course.write("labs/x/reference.cpp",
+               "void reference(const float* a, const float* b, float* c) {\n"
+               "  for (int i = 0; i < 8000; ++i) c[i] = 1.1 * a[i] + b[i];\n}\n");
+  course.write("solutions/x/x.cu", answer("1.1f"));
+  CHECK(course.grade(answer("1.1f")).status() == "pass");
+  CHECK(course.grade(answer("1.1001f")).status() == "fail");
+
+  course.define(lab + "tolerance: {relative: 1e-5}\n");
+  const Grade strict = course.grade(answer("1.1f"));
+  CHECK_MESSAGE(strict.status() == "error", strict.text);
+  CHECK(strict.says("a wider `tolerance`"));
+}
+
 TEST_CASE("the lab's function may be extern \"C\", with the right parameters") {
   const GradedCourse course;
   const Grade graded = course.grade("extern \"C\" void solve(const int*, int*, int);\n" + sum_answer());

@@ -98,6 +98,14 @@ TEST_CASE("a case that is too large for the limits is refused before it is alloc
                     doctest::Contains("need 40 bytes of device memory"));
 }
 
+TEST_CASE("a lab's absolute tolerance applies to integers only if it has no other outputs") {
+  const std::string rest = "arrays: {a: 1, b: 1}\ncases: {a: {}}\ntolerance: {absolute: 1, relative: 0.1}";
+  const Margin pixels = WrittenLab("signature: void f(uint8_t* a, int* b)\n" + rest).first_case().arrays.at(0).margin;
+  CHECK(pixels.absolute == 1);
+  CHECK(pixels.relative == 0);
+  CHECK(WrittenLab("signature: void f(int* a, float* b)\n" + rest).first_case().arrays.at(0).margin.is_zero());
+}
+
 TEST_CASE("formatting does not make code different, and any real change does") {
   const std::string code =
       "#include <a>\n#include <b>\n#define F(x) x\nvoid f() { k<<<1, 1'0>>>(\"a //b\", i++ + j); }\n";
