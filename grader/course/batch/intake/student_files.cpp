@@ -221,7 +221,7 @@ void StudentFiles::add_headers(const HeaderSearch& search, const File& includer,
   }
 }
 
-HandIn StudentFiles::explain_absence(const std::vector<std::string>& missing, HandIn found) const {
+HandIn StudentFiles::explain_absence(const std::vector<std::string>& missing, const HandIn& found) const {
   const std::string problem = fmt::format("{} {} missing", listed(missing), missing.size() == 1 ? "is" : "are");
   const bool has_lab_files =
       std::any_of(files_.begin(), files_.end(), [](const File& file) { return !file.stands_for.empty(); });
@@ -247,7 +247,7 @@ HandIn StudentFiles::explain_absence(const std::vector<std::string>& missing, Ha
                      suspects);
   }
   HandIn result{.state = found.files.empty() ? State::missing : State::ambiguous, .problem = problem};
-  for (auto& [name, path] : found.files) result.doubtful.push_back(std::move(path));
+  for (const auto& [name, path] : found.files) result.doubtful.push_back(path);
   return result;
 }
 
@@ -265,7 +265,7 @@ HandIn StudentFiles::hand_in_for(const lab::Lab& lab) const {
     chosen[name] = files.front();
     found.files[name] = files.front()->path;
   }
-  if (!missing.empty()) return explain_absence(missing, std::move(found));
+  if (!missing.empty()) return explain_absence(missing, found);
 
   const std::vector<fs::path> course_files = lab::course_files(lab);
   const HeaderSearch search{.lab = lab,

@@ -62,7 +62,7 @@ class StudentFiles {
   /// `name` is the includer's name for the build.
   void add_headers(const HeaderSearch& search, const File& includer, const std::filesystem::path& name,
                    HandIn& found) const;
-  HandIn explain_absence(const std::vector<std::string>& missing, HandIn found) const;
+  HandIn explain_absence(const std::vector<std::string>& missing, const HandIn& found) const;
   static HandIn ambiguous(std::string problem, const std::vector<const File*>& files);
   static HandIn undecidable(const std::string& name, const std::vector<const File*>& candidates);
 
