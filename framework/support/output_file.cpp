@@ -61,7 +61,7 @@ bool write_to_descriptor(int descriptor, std::string_view bytes) {
 OutputFile::OutputFile(std::string flag, fs::path path, Recogniser is_ours)
     : flag_(std::move(flag)), path_(std::move(path)), is_ours_(std::move(is_ours)) {
   if (path_.empty() || path_.native().starts_with("--")) throw Error(flag_ + " needs the name of a file after it");
-  target_ = with_links_followed(path_);
+  target_ = with_links_followed(path_ == "-" ? "/dev/stdout" : path_);
   std::error_code absent;
   is_stream_ = own_descriptor_at(target_) || fs::is_character_file(target_, absent) || fs::is_fifo(target_, absent);
   if (!is_stream_) {

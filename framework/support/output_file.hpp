@@ -9,8 +9,8 @@ namespace cudalab {
 
 /// A file that the user has named with a flag such as --json. It never replaces a file that cudalab did not write.
 ///
-/// It may be a new file, an empty file, a file that `is_ours` recognises, or a stream such as /dev/stdout or a pipe.
-/// If it is a symbolic link, the file that the link leads to is checked and written, and the link stays.
+/// It may be a new file, an empty file, a file that `is_ours` recognises, or a stream such as a pipe or standard output
+/// (`-`). If it is a symbolic link, the file that the link leads to is checked and written, and the link stays.
 class OutputFile {
  public:
   /// Says whether cudalab wrote the regular file at this path.

@@ -89,20 +89,25 @@ std::vector<Chapter> chapters() {
 }
 
 Topic topic_named(const std::string& words) {
+  constexpr std::size_t kStemLetters = 6;  // So that "coalesce" finds "coalescing".
+  constexpr std::size_t kMostMentions = 6;
   const std::string wanted = spelled_as_name(words);
-  std::vector<std::string> names;
+  std::vector<std::string> names, mentions;
   for (const Chapter& chapter : chapters()) {
     for (const Topic& topic : chapter.topics) {
       if (is_form_of(wanted, topic.name)) return topic;
       names.push_back(topic.name);
+      if (mentions.size() < kMostMentions && topic.markdown.find('`' + words) != std::string::npos) {
+        mentions.push_back('`' + topic.name + '`');
+      }
     }
   }
-  constexpr std::size_t kStemLetters = 6;  // So that "coalesce" finds "coalescing".
   std::optional<std::string> nearest = nearest_word(wanted, names);
   if (!nearest) nearest = nearest_word(wanted.substr(0, kStemLetters), names);
-  throw Error(
-      fmt::format("the manual has no entry for `{}`; {}", words,
-                  nearest ? fmt::format("did you mean `{}`?", *nearest) : "`cudalab explain` lists all entries"));
+  std::string advice = "`cudalab explain` lists all entries";
+  if (nearest) advice = fmt::format("did you mean `{}`?", *nearest);
+  if (!mentions.empty()) advice = (nearest ? advice + " It" : "it") + " is mentioned under " + listed(mentions);
+  throw Error(fmt::format("the manual has no entry for `{}`; {}", words, advice));
 }
 
 }  // namespace cudalab::manual

@@ -8,6 +8,7 @@
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
 #include "framework/support/parallel.hpp"
+#include "framework/support/text.hpp"
 #include "framework/timing/profile.hpp"
 
 namespace cudalab::running {
@@ -21,6 +22,17 @@ Sources sources_of(const compile::Build& build) {
   return sources;
 }
 
+void note_files_that_are_not_code(const std::vector<std::filesystem::path>& sources, Compilation& compilation) {
+  for (const std::filesystem::path& file : sources) {
+    if (contains({".cu", ".cpp", ".cc", ".cxx", ".c", ".cuh", ".h", ".hpp"}, lower_case(file.extension().native())))
+      continue;
+    compilation.notes.push_back(
+        fmt::format("{0} was compiled as a source file. If it is an argument for your program, put "
+                    "it after two dashes: `-- {0}`",
+                    file.string()));
+  }
+}
+
 /// The last outcome is that of the real run, so its exit code is the program's.
 void add_outcome(ProgramResult& result, backends::RunOutcome outcome) {
   result.exit_code = outcome.exit_code;
@@ -32,6 +44,7 @@ void add_outcome(ProgramResult& result, backends::RunOutcome outcome) {
 }  // namespace
 
 Program::Program(ProgramRequest request) : request_(std::move(request)) {
+  if (request_.build.sources.empty()) throw Error("name the source file to run, as in `cudalab run main.cu`");
   for (const std::filesystem::path& file : request_.build.sources) {
     std::error_code absent;
     if (!std::filesystem::is_regular_file(file, absent)) {
@@ -61,7 +74,10 @@ ProgramResult Program::run(const std::function<void(const std::string&)>& announ
                                        .diagnostics = reported.diagnostics,
                                        .notes = reported.notes},
                        .sources = sources_of(reported)};
-  if (!reported.succeeded) return result;
+  if (!reported.succeeded) {
+    note_files_that_are_not_code(request_.build.sources, result.compilation);
+    return result;
+  }
 
   const backends::RunRequest real_run{.program_arguments = request_.arguments,
                                       .attached = true,

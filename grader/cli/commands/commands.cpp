@@ -21,7 +21,7 @@ void add_run(CLI::App& app, int& status, const std::vector<std::string>& argumen
   compile::BuildRequest& build = options->program.build;
   CLI::App& run = *app.add_subcommand("run", "Run any CUDA program under all checks");
   run.footer("Words after -- are the program's arguments.");
-  run.add_option("files", build.sources, "Source files")->required()->type_name("FILE");
+  run.add_option("files", build.sources, "Source files")->type_name("FILE");
   run.add_option("-I", build.include_folders, "Add an include folder")->allow_extra_args(false)->type_name("DIR");
   run.add_option("-D", build.defines, "Define a macro")->allow_extra_args(false)->type_name("NAME[=VALUE]");
   run.add_option("--std", build.standard, "The C++ standard (default: c++17)")
@@ -70,6 +70,10 @@ int dispatch(std::vector<std::string> words) {
   add_run(app, status, program_arguments);
   add_course_commands(app, status);
   add_calibrate(app, status);
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   if (words.empty()) {
     print(stderr, app.help());
     return kExitUnable;
@@ -85,7 +89,12 @@ int dispatch(std::vector<std::string> words) {
       return kExitPassed;
     }
     const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
-    throw Error(std::string(problem.what()) + "\n`cudalab " + command + "--help` shows how to use it");
+    const bool is_nvcc_flag =
+        command == "run " && problem.get_exit_code() == static_cast<int>(CLI::ExitCodes::ExtrasError);
+    const std::string advice = is_nvcc_flag ? "\ncudalab calls nvcc for you, so most of nvcc's flags are not needed. "
+                                              "Your program's own flags go after --"
+                                            : "";
+    throw Error(problem.what() + advice + "\n`cudalab " + command + "--help` shows how to use it");
   }
   return status;
 }

@@ -73,7 +73,9 @@ int grade_status(const Result& result) {
 }  // namespace
 
 Result grade_labs(const lab::Course& course, const GradeOptions& options, const report::ReportFiles& files) {
-  const std::vector<lab::Submission> submissions = lab::find_submissions(course, options.labs, options.submission);
+  std::vector<std::string> ids = options.labs;
+  for (std::string& id : ids) id = workspace::lab_named(course, id).id;
+  const std::vector<lab::Submission> submissions = lab::find_submissions(course, ids, options.submission);
   if (!options.submission.empty() || !options.only_case.empty())
     return grade_showing_progress(submissions, options, files);
 

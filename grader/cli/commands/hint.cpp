@@ -21,7 +21,7 @@ void show_seen_hints(report::Page& page, const lab::Lab& lab, const workspace::L
 
 int give_hint(const lab::Course& course, const std::string& id, Hints which) {
   workspace::ProgressStore store(course);
-  const lab::Lab* lab = id.empty() ? store.current() : &course.lab(id);
+  const lab::Lab* lab = id.empty() ? store.current() : &workspace::lab_named(course, id);
   if (lab == nullptr) {
     say(stdout, "Every lab has passed. `cudalab hint LAB` still gives a lab's hints.");
     return kExitPassed;

@@ -5,6 +5,7 @@
 #include "grader/cli/commands/student.hpp"
 #include "grader/cli/terminal/console.hpp"
 #include "grader/cli/terminal/progress_line.hpp"
+#include "grader/course/workspace/workspace.hpp"
 
 namespace cudalab::cli {
 namespace {
@@ -32,10 +33,11 @@ int reset(const std::string& id) {
   const lab::Course course = lab::load_course();
   ProgressLine progress;
   progress.show("looking for the stub");
-  workspace::reset_lab(course, course.lab(id), [&](const workspace::ResetFile& done, const workspace::Stub& stub) {
-    progress.clear();
-    show_reset_file(done, stub);
-  });
+  workspace::reset_lab(course, workspace::lab_named(course, id),
+                       [&](const workspace::ResetFile& done, const workspace::Stub& stub) {
+                         progress.clear();
+                         show_reset_file(done, stub);
+                       });
   return kExitPassed;
 }
 

@@ -118,7 +118,7 @@ class Watcher {
 }  // namespace
 
 int watch_labs(const lab::Course& course, const std::string& id, const MachineOptions& machine) {
-  const lab::Lab* first = id.empty() ? ProgressStore(course).current() : &course.lab(id);
+  const lab::Lab* first = id.empty() ? ProgressStore(course).current() : &workspace::lab_named(course, id);
   if (first == nullptr) {
     say(stdout, "Every lab has passed. `cudalab watch LAB` goes back to one.");
   } else {

@@ -1,10 +1,13 @@
 #include "grader/course/workspace/workspace.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "framework/compile/toolkit.hpp"
 #include "framework/support/error.hpp"
+#include "framework/support/text.hpp"
 #include "grader/course/workspace/progress.hpp"
 #include "grader/course/workspace/stubs.hpp"
 
@@ -31,6 +34,27 @@ lab::Course open_workspace() {
     // Most commands work without either. One that needs to write, or needs the toolkit, reports the cause itself.
   }
   return course;
+}
+
+const lab::Lab& lab_named(const lab::Course& course, const std::string& name) {
+  const auto folded = [](std::string_view id) { return replaced(lower_case(id), "_", "-"); };
+  if (const auto exact = std::ranges::find(course.labs, name, &lab::Lab::id); exact != course.labs.end()) return *exact;
+  std::error_code absent;
+  const bool is_file = std::filesystem::is_regular_file(name, absent);
+  for (const lab::Lab& lab : course.labs) {
+    const auto is_named = [&](const std::string& file) {
+      return is_file ? std::filesystem::equivalent(name, lab.folder / file, absent) : name == file;
+    };
+    if (folded(name) == folded(lab.id) || std::filesystem::equivalent(name, lab.folder, absent) ||
+        std::ranges::any_of(lab.files, is_named)) {
+      return lab;
+    }
+  }
+  if (!is_file) return course.lab(name);
+  throw Error(
+      fmt::format("{0} is not a file that you edit in one of the labs. To grade it as the answer to a lab, use "
+                  "`cudalab grade --submission {0}`. To check a whole program, use `cudalab run {0}`",
+                  name));
 }
 
 std::string shown_path(const lab::Lab& lab, const std::string& file) { return (lab.folder / file).lexically_normal(); }

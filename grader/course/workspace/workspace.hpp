@@ -17,6 +17,10 @@ namespace cudalab::workspace {
 /// else has a copy of, and points .cudalab/toolkit at the toolkit's headers for the student's editor.
 lab::Course open_workspace();
 
+/// The lab that a student means by `name`: its id in any letter case, or the path of its folder or of one of its files,
+/// as the shell completes it. Throws Error when there is no such lab.
+const lab::Lab& lab_named(const lab::Course& course, const std::string& name);
+
 /// A lab's file, as messages show it.
 std::string shown_path(const lab::Lab& lab, const std::string& file);
 

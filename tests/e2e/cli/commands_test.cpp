@@ -12,6 +12,11 @@ TEST_CASE("a mistake on the command line is status 2 with its cause") {
       {{}, "Usage"},
       {{"grde"}, "did you mean `grade`?"},
       {{"grade", "tow"}, "two"},
+      {{"grade", "solutions/one/one.cu"}, "`cudalab grade --submission solutions/one/one.cu`"},
+      {{"run"}, "name the source file"},
+      {{"run", "--html", "labs/one/one.cu"}, "not one that cudalab wrote"},
+      {{"run", "labs/one/one.cu", "-O3"}, "nvcc's flags are not needed"},
+      {{"explain", "__syncthreads"}, "is mentioned under"},
       {{"grade", "--bakend", "gpu"}, "--bakend"},
       {{"grade", "--seed", "-1"}, "--seed"},
       {{"grade", "--limit", "run_second=3"}, "run_seconds"},
@@ -28,6 +33,7 @@ TEST_CASE("a mistake on the command line is status 2 with its cause") {
     CHECK(mentions(finished.err, mistake.second));
   }
   CHECK(course.cudalab({"--version"}).out.starts_with("cudalab "));
+  CHECK(mentions(course.cudalab({"help", "grade"}).out, "--submission"));
   const Finished no_gpu = course.shell("CUDA_VISIBLE_DEVICES= $CUDALAB grade --backend gpu");
   CHECK(no_gpu.status == 2);
   CHECK(mentions(no_gpu.err, "needs a GPU"));
@@ -49,6 +55,8 @@ TEST_CASE("run leaves the program its streams, arguments and macros") {
   CHECK(run("7").status == 1);
   CHECK(course.json("r.json")["exit_code"] == 7);
 
+  course.write("input.txt", "1 2 3\n");
+  CHECK(mentions(course.cudalab({"run", "-Iinc", "-DN=3", "p.cu", "input.txt"}).err, "`-- input.txt`"));
   CHECK(course.cudalab({"run", "p.cu", "--json", "r.json"}).status == 1);
   CHECK(course.json("r.json")["compilation"]["succeeded"] == false);
 }

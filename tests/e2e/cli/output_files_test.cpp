@@ -66,8 +66,9 @@ TEST_CASE("an earlier report, an empty file and a stream can be written to") {
     CHECK_MESSAGE(grade_nothing(course, std::string("--csv ") + name).status == 1, name);
     CHECK(mentions(course.read(name), "one,missing"));
   }
-  const std::string shown = grade_nothing(course, "--junit /dev/stdout --csv /dev/fd/1 --html /dev/null").out;
-  for (const char* part : {"one: MISSING", "</testsuites>", "one,missing"}) CHECK(mentions(shown, part));
+  const std::string shown = grade_nothing(course, "--junit /dev/stdout --csv /dev/fd/1 --json - --html /dev/null").out;
+  for (const char* part : {"one: MISSING", "</testsuites>", "one,missing", "\"schema\": 1"})
+    CHECK(mentions(shown, part));
 
   course.shell("ln -s later/marks link");
   grade_nothing(course, "--csv link");

@@ -50,6 +50,13 @@ TEST_CASE("progress that the released version wrote opens whole") {
   CHECK(course.json(".cudalab/progress.json") == stored);
 }
 
+TEST_CASE("a lab can be named by its path") {
+  const MiniatureCourse course;
+  for (const char* name : {"Two", "two.cu", "labs/two/", "./labs/two/two.cu"}) {
+    CHECK_MESSAGE(course.cudalab({"hint", name, "--seen"}).out.starts_with("two: "), name);
+  }
+}
+
 TEST_CASE("hints follow what failed last, then the general steps") {
   const MiniatureCourse course;
   CHECK(mentions(course.cudalab({"hint"}).out, "one: hint 1 of 3\n  Begin with a kernel."));
