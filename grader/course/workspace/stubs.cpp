@@ -67,7 +67,8 @@ class LabHistory {
     while (!commits_.empty() && !version_at(commits_.front(), lab)) commits_.erase(commits_.begin());
     if (commits_.empty()) return;
     students_ = local_users(lab.folder);
-    course_changes_ = commits_changing(lab.folder, {"lab.yaml", "README.md", "reference.cpp"});
+    definition_changes_ = commits_changing(lab.folder, {"lab.yaml"});
+    readme_changes_ = commits_changing(lab.folder, {"README.md"});
   }
 
   const Commit* first_commit() const { return commits_.empty() ? nullptr : &commits_.front(); }
@@ -95,17 +96,22 @@ class LabHistory {
     return std::ranges::any_of(students_, [&](const Person& student) { return student.may_be(commit.author); });
   }
 
-  /// Its author added the lab, and does not work in this copy. Also, it changes the lab's own files along with the
-  /// stub, or the student has committed under another name.
+  /// A commit that changes both lab.yaml and the README is a new edition of the lab, even when the instructor is the
+  /// one who works in this copy. Any other must be by the author who added the lab, who must not work in this copy. It
+  /// must also change one of those two files, unless the student has committed work under another name.
   bool is_by_staff(const Commit& commit) const {
+    const auto is_in = [&](const std::vector<Commit>& commits) {
+      return std::ranges::find(commits, commit.hash, &Commit::hash) != commits.end();
+    };
+    if (is_in(definition_changes_) && is_in(readme_changes_)) return true;
     if (is_by_student(commit) || !commit.author.may_be(commits_.front().author)) return false;
-    return std::ranges::find(course_changes_, commit.hash, &Commit::hash) != course_changes_.end() ||
+    return is_in(definition_changes_) || is_in(readme_changes_) ||
            std::ranges::any_of(commits_, [&](const Commit& other) { return is_by_student(other); });
   }
 
   const lab::Lab& lab_;
   std::vector<Commit> commits_;  ///< From the first that has all of the files.
-  std::vector<Commit> course_changes_;
+  std::vector<Commit> definition_changes_, readme_changes_;
   std::vector<Person> students_;
 };
 

@@ -52,6 +52,8 @@ TEST_CASE("reset never takes the student's commits for the stub") {
 TEST_CASE("reset gives a stub that the staff corrected") {
   for (const std::string history :
        {"work corrected; commit teacher; work mine; commit ana",
+        "work corrected; echo '# new' | tee -a labs/one/lab.yaml > labs/one/README.md; commit teacher; work mine; "
+        "commit teacher",
         "work corrected; echo '# new' >> labs/one/lab.yaml; commit teacher; rm -r .git/logs; work mine"}) {
     const MiniatureCourse course;
     const Finished reset = with_git(course, "git init -q; commit teacher; " + history + "; $CUDALAB reset one");
