@@ -129,7 +129,6 @@ void copy(Allocation& to, std::uint64_t to_offset, const Allocation& from, ByteR
   for (const auto& [run, number] : from_kernels) {
     to.mark_unwritten({run.begin + shift, run.end + shift}, from.reads_[number - 1]);
   }
-  if (!holes.empty() && !to.unwritten_from.known()) to.unwritten_from = from.unwritten_from;
 }
 
 }  // namespace cudalab::memory

@@ -21,8 +21,6 @@ class Allocation {
   BufferId id = 0;
   Buffer buffer;
   std::byte* data = nullptr;  ///< Null once released.
-  /// Where a kernel first loaded unwritten bytes that it then moved here unchanged, if one did.
-  SourceLine unwritten_from;
 
   /// False for mapped memory, which always counts as written unless `track_unwritten` is called.
   bool tracks_unwritten() const { return written_bits_ != nullptr; }

@@ -37,8 +37,6 @@ struct Machine {
   std::uint64_t block_instructions = kBlockInstructions;
   std::uint64_t heap_bytes_used = 0;
   std::uint64_t cycles = 0;  ///< What the device's clock reads when a launch starts.
-  /// Whether later uses of unwritten bytes in global memory are checked, so that a kernel may store them there.
-  bool defers_unwritten_stores = false;
 };
 
 enum class Progress : std::uint8_t {

@@ -2,10 +2,17 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "framework/trace/source_line.hpp"
 
 namespace cudalab::ptx {
+
+/// A local variable or array in device code that is updated, as in `sum += x`, before anything assigns it.
+struct UnassignedUpdate {
+  std::string name;
+  SourceLine at;
+};
 
 /// What the student's source says where the optimiser has made a correct program and a wrong one into the same PTX.
 /// The text is only searched for words, and in any doubt the hint is the one that reports nothing.
@@ -23,10 +30,15 @@ class SourceHints {
   /// `if (i >= n) { out[i] = 0; return; }` with one after a barrier, and then the thread seems to skip the barrier.
   bool returns_between(const SourceLine& first, const SourceLine& last) const;
 
+  /// For integers, the optimiser leaves no NaN: it removes the store of such a result altogether. So these lines are
+  /// likely causes when a kernel's output turns out to be unwritten.
+  const std::vector<UnassignedUpdate>& unassigned_updates() const { return unassigned_updates_; }
+
  private:
   std::set<std::string> files_;
   bool may_ask_for_nan_ = false;
   std::set<SourceLine> returns_;
+  std::vector<UnassignedUpdate> unassigned_updates_;
 };
 
 }  // namespace cudalab::ptx

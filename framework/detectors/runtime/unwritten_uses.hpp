@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "framework/memory/allocation.hpp"
+#include "framework/ptx/source_hints.hpp"
 #include "framework/trace/finding.hpp"
 
 /// Uses of unwritten device bytes outside kernels. Copying them is no mistake, because they may be padding. It is a
@@ -21,9 +22,11 @@ struct UnwrittenBytes {
 };
 
 /// Nothing unless every byte of the download is unwritten.
-std::optional<Finding> judge_download(const memory::Allocation& source, const ByteSet& bytes, const SourceLine& at);
-std::optional<Finding> judge_host_read(UnwrittenBytes& unwritten, const SourceLine& at);
+std::optional<Finding> judge_download(const memory::Allocation& source, const ByteSet& bytes, const SourceLine& at,
+                                      const ptx::SourceHints& hints);
+std::optional<Finding> judge_host_read(UnwrittenBytes& unwritten, const SourceLine& at, const ptx::SourceHints& hints);
 /// `in_output` is where the bytes are in the lab's array `output`.
-std::optional<Finding> judge_output(UnwrittenBytes& unwritten, std::string_view output, ByteRange in_output);
+std::optional<Finding> judge_output(UnwrittenBytes& unwritten, std::string_view output, ByteRange in_output,
+                                    const ptx::SourceHints& hints);
 
 }  // namespace cudalab::detectors

@@ -12,8 +12,7 @@ ptx::Machine new_machine(Process& process, const timing::Profile& profile) {
           .instructions_left = limits.warp_instructions,
           .print_bytes_left = kernel_print_bytes(limits),
           .multiprocessors = static_cast<std::uint32_t>(profile.multiprocessors),
-          .block_instructions = std::max(limits.warp_instructions / 10, ptx::kBlockInstructions),
-          .defers_unwritten_stores = true};
+          .block_instructions = std::max(limits.warp_instructions / 10, ptx::kBlockInstructions)};
 }
 
 }  // namespace

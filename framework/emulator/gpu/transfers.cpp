@@ -29,7 +29,7 @@ void Transfers::run(const CopyWork& work, OpId operation) try {
   bool reported = false;
   Access* const read = record(operation, from, copy.from, copy.extent, AccessMode::read);
   if (!on_host(from.kind()) && !is_device_only(to.kind())) {
-    std::optional<Finding> finding = detectors::judge_download(*from.allocation, read->bytes, at);
+    std::optional<Finding> finding = detectors::judge_download(*from.allocation, read->bytes, at, process_.code.hints);
     reported = finding.has_value();
     process_.journal.report(std::move(finding), operation);
     keep_values(*read, at);

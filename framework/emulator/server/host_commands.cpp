@@ -103,7 +103,8 @@ void Emulator::use_unwritten(protocol::CallSiteId site, protocol::Reader body) {
   // A library copies whole structs, with their padding, and knows which of their members are valid.
   const CallSite& reader = process_.call_sites.locate(site);
   if (reader.in_toolkit) return;
-  if (auto finding = detectors::judge_host_read(source, reader.at)) process_.journal.report(std::move(*finding));
+  if (auto finding = detectors::judge_host_read(source, reader.at, process_.code.hints))
+    process_.journal.report(std::move(*finding));
 }
 
 /// While the callback thread moves the bytes of a graph's copy, it runs no line of the program. The copy is to blame.

@@ -72,7 +72,8 @@ void LabCall::check_output(const memory::Allocation& array) {
                                        .bytes = stored.bounds(),
                                        .read = array.first_read(stored.bounds()),
                                        .copied_at = operations[id].at};
-      return process_.journal.report(detectors::judge_output(source, array.buffer.name, stored.bounds()), id);
+      return process_.journal.report(
+          detectors::judge_output(source, array.buffer.name, stored.bounds(), process_.code.hints), id);
     }
   }
 }
@@ -81,7 +82,7 @@ void LabCall::note_unwritten_output(const std::string& name, ByteRange bytes, de
   require(end_us_.has_value(), "an output is described at the wrong time");
   const ByteSet graded = graded_part(name, ByteSet(bytes));
   if (graded.empty()) return;
-  if (auto finding = detectors::judge_output(source, name, graded.bounds()))
+  if (auto finding = detectors::judge_output(source, name, graded.bounds(), process_.code.hints))
     process_.journal.report(std::move(*finding));
 }
 

@@ -178,7 +178,7 @@ const std::shared_ptr<memory::UnwrittenRead>& record_store(Context& context, Sit
     Fault stored = source.fault;
     stored.other_site = store;
     stored.stored_as = source.record;
-    if (context.machine.defers_unwritten_stores) context.observer.faulted(stored);
+    context.observer.faulted(stored);
   }
   source.record->computed |= is_computed(tag);
   return source.record;

@@ -132,8 +132,9 @@ TEST_CASE("printf converts as the host's does, never writes through %n, and is b
                     format + "0};");
   device.run_cleanly(2);
   CHECK(device.execution->take_printed() == "0  |2.5|%n|%\n1  |2.5|%n|%\n");
-  CHECK(device.run(128) == Progress::abandoned);
-  CHECK(device.line_of_only(FaultKind::limit) == 1);
+  device.machine.print_bytes_left = 100;
+  device.run_cleanly(128);
+  CHECK(device.execution->take_printed().size() == 100);
 }
 
 }  // namespace cudalab::ptx

@@ -75,7 +75,7 @@ class TestDevice : public Observer {
   Launch launch;
   std::unique_ptr<Execution> execution;
 
-  std::vector<Fault> faults;
+  std::vector<Fault> faults, unwritten_stores;
   std::vector<WarpAccess> accesses;  ///< Their pointers are stale.
   std::vector<LaneMask> syncs;
   unsigned barriers = 0, slots = 0;
@@ -89,7 +89,7 @@ class TestDevice : public Observer {
   void barrier_passed(std::uint32_t, std::span<const LaneMask>, bool) override { ++barriers; }
   void warp_synced(const WarpId&, LaneMask lanes) override { syncs.push_back(lanes); }
   void fenced(const WarpId&, LaneMask, Scope) override {}
-  void faulted(const Fault& fault) override { faults.push_back(fault); }
+  void faulted(const Fault& fault) override { (fault.stored_as ? unwritten_stores : faults).push_back(fault); }
 
   std::unique_ptr<Module> module_;
 };

@@ -15,11 +15,13 @@ const std::string kLoadUnwritten = R"(
 
 std::string branch_on(const std::string& value) { return "setp.eq.u32 %p9, " + value + ", 99; @%p9 exit;"; }
 
-/// The line that is blamed, or 0 for none.
+/// The line that is blamed, in the kernel or when the host reads all of the buffer afterwards. 0 for none.
 int blamed_line(const std::string& use) {
   TestDevice device(kLoadUnwritten + use);
   CHECK(device.run() == Progress::finished);
-  return device.faults.empty() ? 0 : device.line_of_only(FaultKind::uninitialized);
+  if (!device.faults.empty()) return device.line_of_only(FaultKind::uninitialized);
+  const auto read = device.buffer->first_read({0, 4 * TestDevice::kWords});
+  return read ? read->at.line : 0;
 }
 
 }  // namespace
@@ -49,7 +51,7 @@ TEST_CASE("bits that are masked away are no use") {
   CHECK(blamed_line("setp.eq.u32 %p1, %r2, 1; setp.eq.u32 %p2, %t, 99; and.pred %p3, %p1, %p2; @%p3 bra L; L:") == 0);
 }
 
-TEST_CASE("padding moves to global memory silently and stays unwritten, but a lone number does not") {
+TEST_CASE("padding moves to global memory silently and stays unwritten") {
   TestDevice device(kLoadUnwritten + "st.global.v2.u32 [%base+400], {%r1, %r2};");
   device.run_cleanly();
   CHECK(device.buffer->unwritten({0, 4096}) == ByteSet({401, 408}));
@@ -69,14 +71,13 @@ TEST_CASE("a computed value may be stored in global memory, where it remembers i
     LATER: .loc 1 8 0
       ld.global.u32 %r4, [%base+400];)" +
                     branch_on("%r4"));
-  device.machine.defers_unwritten_stores = true;
-  device.run();
+  device.run_cleanly();
   CHECK(device.buffer->unwritten({0, 4096}) == ByteSet({400, 404}));
   const auto read = device.buffer->first_read({0, 4096});
   REQUIRE(read);
   CHECK(read->at.line == 4);
-  CHECK(device.line_of_only(FaultKind::uninitialized) == 4);
-  CHECK(device.faults[0].stored_as == read);
+  REQUIRE(device.unwritten_stores.size() == 1);
+  CHECK(device.unwritten_stores[0].stored_as == read);
 
   SUBCASE("a copy keeps it, and a write ends it") {
     memory::copy(*device.buffer, 2, *device.buffer, {0, 404});
@@ -87,7 +88,6 @@ TEST_CASE("a computed value may be stored in global memory, where it remembers i
     CHECK(device.buffer->first_read({0, 4096}) == nullptr);
   }
   SUBCASE("a later launch that uses it names that read, once") {
-    device.faults.clear();
     device.run(32, 2);
     CHECK(device.line_of_only(FaultKind::uninitialized) == 8);
     CHECK(device.faults[0].earlier_read == read);
@@ -141,10 +141,30 @@ TEST_CASE("a constant NaN is an unwritten value, unless the source could have as
   }
 }
 
+TEST_CASE("the source shows an integer that device code updates before it assigns it") {
+  SourceHints hints;
+  hints.add_file("a.cu", R"(__global__ void k(int* in) {
+  unsigned int sums[2][4];  // Not assigned.
+  int filled[4];
+  int total = 0;
+  __shared__ int common;
+  fill(filled); filled[0] += 1; total += 1; common += 1;
+  sums[0][in[0]] += in[1];
+}
+void host() {
+  int other;
+  other++;
+})");
+  REQUIRE(hints.unassigned_updates().size() == 1);
+  CHECK(hints.unassigned_updates()[0].name == "sums");
+  CHECK(hints.unassigned_updates()[0].at.line == 7);
+}
+
 TEST_CASE("each block starts with unwritten shared memory") {
   TestDevice device(R"(
       .shared .b32 word; setp.eq.u32 %p1, %ctaid.x, 0; @%p1 st.shared.u32 [word], 1;
-      ld.shared.u32 %r1, [word]; add.u32 %r0, %r1, 1;)");
+      ld.shared.u32 %r1, [word];)" +
+                    branch_on("%r1"));
   device.run_cleanly(32, 1);
   device.run(32, 2);
   CHECK(device.line_of_only(FaultKind::uninitialized) == 1);

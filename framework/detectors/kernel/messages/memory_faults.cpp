@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <optional>
+
 #include "framework/detectors/kernel/messages/fault_wording.hpp"
 #include "framework/support/text.hpp"
 
@@ -60,6 +62,20 @@ std::string out_of_bounds_help(const ptx::Fault& fault, const DiagnosticContext&
          "that you gave the buffer's size in bytes when you allocated it";
 }
 
+/// Whether the access lies in what looks like the padding of a pitched buffer: the first row is written from its start
+/// but not to its end, the next starts at a multiple of 512 bytes, and the access is as far into its own row.
+bool is_in_row_padding(const ptx::Fault& fault) {
+  constexpr std::uint64_t kPitchAlignment = 512;
+  if (fault.allocation == nullptr) return false;
+  const std::uint64_t size = fault.allocation->buffer.size;
+  std::optional<ByteRange> first_gap;
+  fault.allocation->unwritten({0, size}).for_each([&](ByteRange gap) { first_gap = first_gap.value_or(gap); });
+  if (!first_gap || first_gap->begin == 0 || first_gap->size() >= kPitchAlignment) return false;
+  const std::uint64_t pitch = first_gap->end;
+  return pitch < size && pitch % kPitchAlignment == 0 && size % pitch == 0 &&
+         fault.offset % pitch + fault.width > first_gap->begin;
+}
+
 std::string uninitialized_help(const ptx::Fault& fault) {
   if (fault.space == ptx::Space::local) {
     return "give it a value where you declare it, as in `= 0` or `= {}`. If the threads of a block should fill this "
@@ -71,6 +87,11 @@ std::string uninitialized_help(const ptx::Fault& fault) {
   if (fault.space == ptx::Space::shared) {
     return "shared memory does not start at 0. Write every element that is read later, also in the threads that are "
            "past the end of the data";
+  }
+  if (is_in_row_padding(fault)) {
+    return "these bytes lie between the end of one row and the start of the next. With `cudaMallocPitch`, row `y` "
+           "starts "
+           "`y * pitch` bytes into the buffer, so pass the pitch to the kernel and use it in place of the width";
   }
   if (fault.allocation != nullptr && fault.allocation->buffer.kind == MemoryKind::heap) {
     return "`malloc` and `new` do not set memory to 0. Write every element before you read it";

@@ -108,19 +108,12 @@ unsigned unwritten_bytes(const LaneAccess& access, std::uint64_t offset, const T
   return result;
 }
 
-/// Whether to announce a store to global memory at once, because no later use of the value could be noticed.
-///
-/// Even then, a structure may be copied with its padding and its unset fields, and a whole buffer as words. What is
-/// announced is a computed value, or a single number that nothing wrote.
+/// Whether a store to global memory must be announced at once. Global memory can only remember that a byte is
+/// unwritten, and not that it is undefined for another reason.
 bool store_is_use(const LaneAccess& access, const Taint& taint) {
   const TaintSource* source = source_of(access.context, taint.tag);
   if (source && source->fault.kind != FaultKind::uninitialized) return true;
-  if (access.context.machine.defers_unwritten_stores && access.region.allocation->tracks_unwritten()) return false;
-  if (is_computed(taint.tag)) return true;
-  const MemoryOperation& memory = access.memory();
-  if (!memory.lone_scalar || access.instruction.in_toolkit || memory.width < 4) return false;
-  if (taint.bits != low_bits(8 * memory.width)) return false;
-  return memory.is_float || (source && source->fault.space != Space::global);
+  return is_computed(taint.tag) && !access.region.allocation->tracks_unwritten();
 }
 
 void store_global_taint(const LaneAccess& access, unsigned lane, std::uint64_t offset, const Taint& taint) {
@@ -137,7 +130,6 @@ void store_global_taint(const LaneAccess& access, unsigned lane, std::uint64_t o
   } else {
     for_each_lane(bytes, [&](unsigned byte) { allocation.mark_unwritten({offset + byte, offset + byte + 1}, record); });
   }
-  if (!allocation.unwritten_from.known()) allocation.unwritten_from = record->at;
 }
 
 /// Taints the element that starts `first` bytes into a lane's access. Its bytes have just been marked as written.
