@@ -51,7 +51,7 @@ __global__ void sort_then_scan(const int* in, int* sorted, int* sums, int n) {
     __syncthreads();
     Sort(storage.sort).Sort(items, Less(), n, 1 << 30);
     __syncthreads();
-    Store(storage.store).Store(sorted, items, n);
+    cub::StoreDirectBlocked(threadIdx.x, sorted, items, n);
     __syncthreads();
     Scan(storage.scan).InclusiveSum(items, items);
     __syncthreads();

@@ -1,9 +1,11 @@
 #include "framework/detectors/kernel/messages/launch_findings.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "framework/detectors/kernel/messages/fault_wording.hpp"
 #include "framework/detectors/kernel/messages/race_wording.hpp"
+#include "framework/detectors/kernel/messages/row_padding.hpp"
 
 namespace cudalab::detectors {
 namespace {
@@ -103,7 +105,7 @@ std::vector<Fault> root_faults(const Evidence& evidence, std::span<const Race> r
                                const DiagnosticContext& context) {
   std::vector<Fault> faults = evidence.faults;
   std::erase_if(faults, [&](const Fault& fault) {
-    if (fault.stored_as) return true;
+    if (fault.stored_as) return !ignores_pitch(fault) || std::exchange(fault.stored_as->reported, true);
     if (fault.kind == FaultKind::uninitialized) return write_is_accounted_for(fault, evidence, races, context);
     if (fault.kind == FaultKind::absent_lane || fault.kind == FaultKind::outside_own_mask) {
       return !context.line_of(fault.site).known();

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include <optional>
-
 #include "framework/detectors/kernel/messages/fault_wording.hpp"
+#include "framework/detectors/kernel/messages/row_padding.hpp"
 #include "framework/support/text.hpp"
 
 namespace cudalab::detectors {
@@ -60,20 +59,6 @@ std::string out_of_bounds_help(const ptx::Fault& fault, const DiagnosticContext&
   }
   return "check the index before you use it, as in `if (i < n)`. Also check that `n` is the length of this buffer, and "
          "that you gave the buffer's size in bytes when you allocated it";
-}
-
-/// Whether the access lies in what looks like the padding of a pitched buffer: the first row is written from its start
-/// but not to its end, the next starts at a multiple of 512 bytes, and the access is as far into its own row.
-bool is_in_row_padding(const ptx::Fault& fault) {
-  constexpr std::uint64_t kPitchAlignment = 512;
-  if (fault.allocation == nullptr) return false;
-  const std::uint64_t size = fault.allocation->buffer.size;
-  std::optional<ByteRange> first_gap;
-  fault.allocation->unwritten({0, size}).for_each([&](ByteRange gap) { first_gap = first_gap.value_or(gap); });
-  if (!first_gap || first_gap->begin == 0 || first_gap->size() >= kPitchAlignment) return false;
-  const std::uint64_t pitch = first_gap->end;
-  return pitch < size && pitch % kPitchAlignment == 0 && size % pitch == 0 &&
-         fault.offset % pitch + fault.width > first_gap->begin;
 }
 
 std::string uninitialized_help(const ptx::Fault& fault) {
