@@ -51,6 +51,8 @@ bool Execution::has_fences() const { return context_->program.has_fences; }
 
 bool Execution::in_toolkit(Site site) const { return context_->program.code.at(site).in_toolkit; }
 
+bool Execution::in_library(Site site) const { return context_->program.code.at(site).in_library; }
+
 Site Execution::spinning_at() const { return context_->last_stall; }
 
 std::span<const Object> Execution::shared_objects() const { return context_->shared_objects; }

@@ -31,6 +31,8 @@ class Execution {
   bool has_fences() const;
   /// Whether the innermost frame is in a file that is not the student's own.
   bool in_toolkit(Site site) const;
+  /// Whether it is in CUB, Thrust or a similar library. An intrinsic such as atomicAdd is only in the toolkit.
+  bool in_library(Site site) const;
   /// Where a blocked launch waits.
   Site spinning_at() const;
   /// The block's shared arrays, at their hardware offsets, the dynamic one last.

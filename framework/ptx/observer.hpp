@@ -35,7 +35,12 @@ enum class Caching : std::uint8_t {
 };
 
 /// What a thread does with the value that it loads.
-enum class ValueUse : std::uint8_t { data, data_and_branches, branches_only };
+enum class ValueUse : std::uint8_t {
+  data,
+  data_and_branches,
+  branches_only,
+  branches_and_atomics,  ///< It is an operand of an atomic such as atomicMin or atomicCAS, and may decide branches.
+};
 
 /// A cp.async announces its store twice, because the bytes may arrive at any time between the two.
 enum class AsyncCopy : std::uint8_t {
@@ -189,8 +194,8 @@ class Observer {
     barrier_passed(slot, arrived, false);
   }
   /// __syncwarp, with the exited lanes that its mask names. Shuffles and votes order no memory, and are not announced.
-  virtual void warp_synced(const WarpId& warp, LaneMask lanes) = 0;
-  virtual void fenced(const WarpId& warp, LaneMask lanes, Scope scope) = 0;
+  virtual void warp_synced(const WarpId& warp, LaneMask lanes, Site site) = 0;
+  virtual void fenced(const WarpId& warp, LaneMask lanes, Scope scope, Site site) = 0;
   virtual void faulted(const Fault& fault) = 0;
 };
 

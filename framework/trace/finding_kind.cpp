@@ -25,6 +25,7 @@ constexpr std::array kKinds{
     KindRow{FindingKind::invalid_pointer, "invalid-pointer", Severity::error},
     KindRow{FindingKind::misaligned_access, "misaligned-access", Severity::error},
     KindRow{FindingKind::barrier_divergence, "barrier-divergence", Severity::error},
+    KindRow{FindingKind::aliased_memory, "aliased-memory", Severity::error},
     KindRow{FindingKind::api_error, "api-error", Severity::error},
     KindRow{FindingKind::host_crash, "host-crash", Severity::error},
     KindRow{FindingKind::timeout, "timeout", Severity::error},

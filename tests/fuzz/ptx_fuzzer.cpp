@@ -21,8 +21,8 @@ class Reader : public ptx::Observer {
     }
   }
   void barrier_passed(std::uint32_t, std::span<const ptx::LaneMask>, bool) override {}
-  void warp_synced(const ptx::WarpId&, ptx::LaneMask) override {}
-  void fenced(const ptx::WarpId&, ptx::LaneMask, ptx::Scope) override {}
+  void warp_synced(const ptx::WarpId&, ptx::LaneMask, ptx::Site) override {}
+  void fenced(const ptx::WarpId&, ptx::LaneMask, ptx::Scope, ptx::Site) override {}
   void faulted(const ptx::Fault&) override {}
 
   volatile std::byte last_{};

@@ -18,8 +18,8 @@ class FaultCatcher : public ptx::Observer {
   void block_finished(std::uint32_t) override {}
   void accessed(const ptx::WarpAccess&) override {}
   void barrier_passed(std::uint32_t, std::span<const ptx::LaneMask>, bool) override {}
-  void warp_synced(const ptx::WarpId&, ptx::LaneMask) override {}
-  void fenced(const ptx::WarpId&, ptx::LaneMask, ptx::Scope) override {}
+  void warp_synced(const ptx::WarpId&, ptx::LaneMask, ptx::Site) override {}
+  void fenced(const ptx::WarpId&, ptx::LaneMask, ptx::Scope, ptx::Site) override {}
   void faulted(const ptx::Fault& fault) override {
     if (first_fault.empty()) first_fault = fmt::format("fault {} {}", static_cast<int>(fault.kind), fault.detail);
   }

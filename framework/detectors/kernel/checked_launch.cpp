@@ -1,6 +1,8 @@
 #include "framework/detectors/kernel/checked_launch.hpp"
 
 #include <map>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "framework/detectors/kernel/launch_listener.hpp"
@@ -15,7 +17,9 @@ struct CheckedLaunch::State {
         launched_at(std::move(where)),
         machine(on),
         listener(launch.block.volume(), shadows),
-        execution(launch, machine, listener) {}
+        execution(launch, machine, listener) {
+    if (execution.has_fences()) listener.expect_fences();
+  }
 
   std::vector<LineCounters> line_counters() const {
     std::map<std::pair<SourceLine, std::optional<BufferId>>, Counters> sums;
@@ -57,23 +61,38 @@ struct CheckedLaunch::State {
     return kernel;
   }
 
-  std::vector<Access> accesses() const {
-    std::map<std::pair<BufferId, AccessMode>, SourceLine> first_lines;
+  std::vector<Access> accesses() {
+    struct Summary {
+      SourceLine first_line;
+      bool only_decides = true;
+    };
+    std::map<std::tuple<BufferId, AccessMode, AtomicScope>, Summary> summaries;
+    const std::set<ptx::Site>& guesses = listener.evidence().guess_loads;
     for (const Traffic& traffic : listener.traffic()) {
       if (!traffic.buffer) continue;
-      SourceLine& line = first_lines[{*traffic.buffer, traffic.mode}];
-      if (!line.known()) line = execution.line_of(traffic.site);
+      Summary& summary = summaries[{*traffic.buffer, traffic.footprint.mode, traffic.footprint.scope}];
+      if (!summary.first_line.known()) summary.first_line = execution.line_of(traffic.site);
+      summary.only_decides &= traffic.only_decides || guesses.contains(traffic.site);
     }
     std::vector<Access> footprints = listener.footprints();
-    for (Access& access : footprints) access.at = first_lines[{access.buffer, access.mode}];
+    for (Access& access : footprints) {
+      const Summary& summary = summaries[{access.buffer, access.mode, access.scope}];
+      access.at = summary.first_line;
+      access.only_decides = access.mode == AccessMode::read && summary.only_decides;
+    }
     return footprints;
   }
 
-  DiagnosticContext context(const KernelRecord& kernel) const {
-    std::vector<SourceLine> barriers;
-    for (const LineCounters& line : kernel.lines) {
-      if (line.counters[Counter::barriers] > 0) barriers.push_back(line.at);
+  std::vector<ptx::Site> barriers_that_ran() const {
+    const std::vector<Counters> by_site = execution.instruction_counters();
+    std::vector<ptx::Site> barriers;
+    for (ptx::Site site = 0; site < by_site.size(); ++site) {
+      if (by_site[site][Counter::barriers] > 0) barriers.push_back(site);
     }
+    return barriers;
+  }
+
+  DiagnosticContext context(const KernelRecord& kernel) {
     constexpr std::size_t kLongestName = 80;  // A library's template arguments can fill a screen.
     const std::size_t arguments = kernel.name.size() > kLongestName ? kernel.name.find('<') : std::string::npos;
     return {.kernel = arguments == std::string::npos ? kernel.name : kernel.name.substr(0, arguments) + "<...>",
@@ -82,9 +101,12 @@ struct CheckedLaunch::State {
             .dynamic_shared_bytes = launch.dynamic_shared_bytes,
             .launched_at = launched_at,
             .shared_objects = execution.shared_objects(),
-            .barriers = std::move(barriers),
+            .extern_names = execution.extern_shared_names(),
+            .barriers = listener.evidence().races.races().empty() ? std::vector<ptx::Site>() : barriers_that_ran(),
             .line_of = [this](ptx::Site site) { return execution.line_of(site); },
             .in_toolkit = [this](ptx::Site site) { return execution.in_toolkit(site); },
+            .in_library = [this](ptx::Site site) { return execution.in_library(site); },
+            .callers_of = [this](ptx::Site site) { return execution.callers_of(site); },
             .buffer = [this](BufferId id) -> const Buffer& { return machine.memory.at(id).buffer; }};
   }
 

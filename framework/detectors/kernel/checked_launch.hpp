@@ -14,7 +14,7 @@ namespace cudalab::detectors {
 /// What a launch did, for its Operation.
 struct LaunchReport {
   KernelRecord kernel;
-  std::vector<Access> accesses;   ///< Exact, one for each buffer and mode.
+  std::vector<Access> accesses;   ///< Exact, one for each buffer, mode and scope.
   std::vector<Finding> findings;  ///< Root causes first. Each lists the launch's line last.
 };
 

@@ -9,9 +9,18 @@
 // it to find races with other streams and with the host.
 namespace cudalab::detectors {
 
-FootprintBits footprint_bit(AccessMode mode);
+/// How an instruction's accesses appear in the footprint.
+struct FootprintClass {
+  AccessMode mode = AccessMode::read;
+  AtomicScope scope = AtomicScope::system;
 
-/// One Access for each buffer and mode, in the order of the buffers' ids.
+  bool operator==(const FootprintClass&) const = default;
+};
+
+FootprintClass footprint_class(const ptx::WarpAccess& access);
+FootprintBits footprint_bit(FootprintClass kind);
+
+/// One Access for each buffer and class, in the order of the buffers' ids.
 std::vector<Access> footprint_of(const Shadow& global_memory);
 
 }  // namespace cudalab::detectors

@@ -174,7 +174,7 @@ void announce_sync(Context& context, const Warp& warp, std::span<const Participa
     while (const LaneMask rest = some.lanes & ~announced) {
       const unsigned lane = first_lane(rest);
       const LaneMask members = (member_mask(warp, *some.instruction, lane) & (present | exited)) | 1U << lane;
-      context.observer.warp_synced(warp.id, members);
+      context.observer.warp_synced(warp.id, members, some.instruction->site);
       announced |= members;
     }
   }

@@ -83,7 +83,7 @@ void run_service(Context& context, Warp& warp, const Instruction& instruction, L
       registers.fill(instruction.destinations[0], lanes, lanes);
       break;
     case Service::fence:
-      context.observer.fenced(warp.id, lanes, instruction.memory.scope);
+      context.observer.fenced(warp.id, lanes, instruction.memory.scope, instruction.site);
       break;
     case Service::sleep:
       if (warp.polling.repeating) break;

@@ -94,20 +94,6 @@ void find_polls(Body& body, const Loop& loop) {
   }
 }
 
-void find_lone_stores(Body& body) {
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::set<std::uint64_t>> displacements;
-  const auto of_base = [&](const Instruction& store) -> auto& {
-    return displacements[{store.sources[0].number, store.sources[0].offset}];
-  };
-  for (const Instruction& instruction : body.code) {
-    if (instruction.op == Op::store) of_base(instruction).insert(instruction.memory.displacement);
-  }
-  for (Instruction& instruction : body.code) {
-    if (instruction.op != Op::store) continue;
-    instruction.memory.lone_scalar = instruction.sources.size() == 2 && of_base(instruction).size() == 1;
-  }
-}
-
 }  // namespace
 
 void classify_accesses(Body& body, const std::vector<RegisterUse>& uses, bool in_kernel) {
@@ -118,7 +104,7 @@ void classify_accesses(Body& body, const std::vector<RegisterUse>& uses, bool in
     instruction.memory.may_repeat = !in_kernel && is_strong_read(instruction);
   }
   for (const Loop& loop : body.loops) find_polls(body, loop);
-  find_lone_stores(body);
+  find_value_uses(body);
 }
 
 }  // namespace cudalab::ptx

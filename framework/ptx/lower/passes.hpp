@@ -42,6 +42,9 @@ void drop_fixed_copies(Body& body, const std::vector<RegisterUse>& uses);
 /// Fills in the fields of each MemoryOperation that depend on the code around it, such as whether it polls.
 void classify_accesses(Body& body, const std::vector<RegisterUse>& uses, bool in_kernel);
 
+/// Sets `value_use` of each load and atomic. The polls inside loops must be known already.
+void find_value_uses(Body& body);
+
 /// Gives every register its number and offset in the program. Those that live within one block share storage.
 void allocate_registers(Body& body, const std::vector<RegisterUse>& uses, Routine& routine, Program& program);
 

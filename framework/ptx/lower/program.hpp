@@ -138,7 +138,6 @@ struct MemoryOperation {
   bool spins = false;  ///< It polls in a loop that does no work, and that only another thread can end.
   bool counts = false, result_used = false;  ///< As in WarpAccess.
   bool may_repeat = false;                   ///< A read that a thread could spin on.
-  bool lone_scalar = false;                  ///< A store of one scalar, rather than of part of a structure.
   bool exchanges = false;                    ///< As in WarpAccess, like the next four.
   bool compares = false;
   Caching caching = Caching::normal;

@@ -3,47 +3,15 @@
 #include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <string>
+#include <vector>
 
-#include "framework/support/files.hpp"
-#include "tests/support/command.hpp"
-#include "tests/support/paths.hpp"
+#include "tests/e2e/kernel_checks/checked_run.hpp"
 
 namespace cudalab::test {
 namespace {
 
-using Marks = std::set<std::string>;
-
-const std::filesystem::path kPrograms = "tests/e2e/kernel_checks";
-
-struct CheckedRun {
-  Finished finished;
-  nlohmann::json report;
-};
-
-CheckedRun run_checked(const std::filesystem::path& program, const std::string& argument = "none") {
-  const ScratchFolder folder;
-  const std::filesystem::path report = folder.path() / "report.json";
-  const Finished finished =
-      run_cudalab({"run", source_path(program), "--backend", "emulator", "--json", report, "--", argument});
-  return {finished, nlohmann::json::parse(read_file(report))};
-}
-
-/// "LINE KIND" for each comment of the form "// TAG: KIND".
-Marks marked_in(const std::filesystem::path& program, const std::string& tag) {
-  const std::string mark = "// " + tag + ": ";
-  std::ifstream source(source_path(program));
-  Marks marks;
-  int number = 1;
-  for (std::string line; std::getline(source, line); ++number) {
-    const std::size_t at = line.find(mark);
-    if (at != std::string::npos) marks.insert(std::to_string(number) + " " + line.substr(at + mark.size()));
-  }
-  return marks;
-}
-
-/// The same for every location but the launch.
+/// "LINE KIND" for every location but the launch.
 Marks reported_in(const nlohmann::json& report) {
   Marks marks;
   for (const nlohmann::json& finding : report["findings"]) {
@@ -66,8 +34,29 @@ TEST_CASE("each faulty kernel gives one finding, at exactly its marked lines") {
   }
 }
 
+TEST_CASE("mistakes with volatile, atomics, extern arrays and library calls have the marked severity") {
+  for (const char* program : {"flag_twins.cu", "library_twins.cu"}) {
+    const CheckedRun run = run_checked(kPrograms / program, "faulty");
+    INFO(run.finished.err);
+    const Marks marks = marked_in(kPrograms / program, "first");
+    CHECK(first_lines_in(run.report) == marks);
+    CHECK(run.report["findings"].size() == marks.size());
+  }
+}
+
+TEST_CASE("the help for a race inside a library call names the caller's mistake") {
+  const CheckedRun run = run_checked(kPrograms / "library_twins.cu", "faulty");
+  const std::vector<std::string> wanted{"give 16 as `BLOCK_DIM_X`, 8 as `BLOCK_DIM_Y`", "a separate buffer",
+                                        "`__syncthreads()` after the call", "give each warp"};
+  REQUIRE(run.report["findings"].size() == wanted.size());
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    CHECK(run.report["findings"][i]["help"].get<std::string>().find(wanted[i]) != std::string::npos);
+  }
+}
+
 TEST_CASE("fixed kernels and correct idioms give none") {
-  for (const char* program : {"twins.cu", "undefined.cu", "idioms.cu"}) {
+  for (const char* program :
+       {"twins.cu", "undefined.cu", "idioms.cu", "flag_twins.cu", "flag_idioms.cu", "library_twins.cu"}) {
     const CheckedRun run = run_checked(kPrograms / program, "fixed");
     INFO(run.finished.err);
     CHECK(run.finished.status == 0);

@@ -94,6 +94,7 @@ __global__ void last_block_sums(int* data, int* out) {
   if (t == 0) last = atomicInc(reinterpret_cast<unsigned*>(out), gridDim.x) == gridDim.x - 1;
   __syncthreads();
   if (!last) return;
+  if (kFixed) __threadfence();
   int sum = 0;
   for (int b = 0; b < gridDim.x; ++b) sum += out[1024 + b * blockDim.x + t];  // expect: global-race
   out[t] = sum;
@@ -152,7 +153,7 @@ __global__ void bins_never_cleared(int* data, int* out) {
   __shared__ int bins[8];
   if (kFixed && threadIdx.x < 8) bins[threadIdx.x] = 0;
   __syncthreads();
-  if (threadIdx.x < 8) out[blockIdx.x * 8 + threadIdx.x] = bins[threadIdx.x] + data[0];  // expect: uninitialized-read
+  if (threadIdx.x < 8 && bins[threadIdx.x] < data[0]) atomicAdd(out, 1);  // expect: uninitialized-read
   __syncthreads();
   bins[threadIdx.x % 8] = 1;
 }

@@ -87,8 +87,8 @@ class TestDevice : public Observer {
     if (accesses.size() < 1000) accesses.push_back(access);
   }
   void barrier_passed(std::uint32_t, std::span<const LaneMask>, bool) override { ++barriers; }
-  void warp_synced(const WarpId&, LaneMask lanes) override { syncs.push_back(lanes); }
-  void fenced(const WarpId&, LaneMask, Scope) override {}
+  void warp_synced(const WarpId&, LaneMask lanes, Site) override { syncs.push_back(lanes); }
+  void fenced(const WarpId&, LaneMask, Scope, Site) override {}
   void faulted(const Fault& fault) override { (fault.stored_as ? unwritten_stores : faults).push_back(fault); }
 
   std::unique_ptr<Module> module_;

@@ -27,11 +27,30 @@ std::string DiagnosticContext::thread_name(std::uint64_t block_index, std::uint3
   return fmt::format("thread {} of block {}", coordinates(thread, block), coordinates(block_index, grid));
 }
 
+const ptx::Object* DiagnosticContext::shared_object_at(std::uint64_t offset) const {
+  for (const ptx::Object& object : shared_objects) {
+    if (offset >= object.offset && offset < object.offset + object.size) return &object;
+  }
+  return nullptr;
+}
+
+bool DiagnosticContext::on_one_line(ptx::Site a, ptx::Site b) const {
+  if (a == b) return true;
+  const SourceLine line = line_of(a);
+  return line.known() && line == line_of(b);
+}
+
 void DiagnosticContext::locate(Finding& finding, ptx::Site site, std::string note) const {
   add_new_location(finding, {line_of(site), std::move(note)});
 }
 
 Finding DiagnosticContext::with_launch_line(Finding finding) const {
+  constexpr std::size_t kMostLocations = 12;
+  if (finding.locations.size() > kMostLocations) {
+    finding.notes.push_back(
+        fmt::format("the same problem is also on {}", counted(finding.locations.size() - kMostLocations, "more line")));
+    finding.locations.resize(kMostLocations);
+  }
   if (!launched_at.known()) return finding;
   std::string note = fmt::format("launches {} of {}", extent(grid, "block"), extent(block, "thread"));
   if (dynamic_shared_bytes != 0)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -20,16 +21,22 @@ struct DiagnosticContext {
   std::uint32_t dynamic_shared_bytes = 0;
   SourceLine launched_at;
   std::span<const ptx::Object> shared_objects;
-  std::vector<SourceLine> barriers;  ///< The lines of the block barriers that ran.
+  std::span<const std::string> extern_names;
+  std::vector<ptx::Site> barriers;  ///< The block barriers that ran, in order. Only needed when there are races.
   std::function<SourceLine(ptx::Site)> line_of;
   std::function<bool(ptx::Site)> in_toolkit;
+  std::function<bool(ptx::Site)> in_library;
+  std::function<std::vector<SourceLine>(ptx::Site)> callers_of;
   std::function<const Buffer&(BufferId)> buffer;
 
   /// "thread (3, 1) of block 2".
   std::string thread_name(std::uint64_t block_index, std::uint32_t thread) const;
+  /// The shared array that holds this byte of shared memory, or null.
+  const ptx::Object* shared_object_at(std::uint64_t offset) const;
+  bool on_one_line(ptx::Site a, ptx::Site b) const;
   /// Adds the site's line, unless it is the toolkit's or is there already.
   void locate(Finding& finding, ptx::Site site, std::string note) const;
-  /// Adds the line of the launch as the finding's last location.
+  /// Shortens a very long list of locations, and adds the line of the launch as the last one.
   Finding with_launch_line(Finding finding) const;
 };
 
@@ -45,25 +52,45 @@ std::string element_at(std::int64_t offset, std::uint32_t width);
 /// "the shared array `tile`".
 std::string object_name(const ptx::Object& object, ptx::Space space);
 
-/// Splits `items` into the smallest groups that keep related ones together. Groups and members keep their clocks.
+/// Union-find over the numbers from 0 to `size` - 1.
+class DisjointSets {
+ public:
+  explicit DisjointSets(std::size_t size) : parents_(size) { std::iota(parents_.begin(), parents_.end(), 0); }
+
+  /// The smallest number in the set that holds `number`.
+  std::size_t root(std::size_t number) {
+    while (parents_[number] != number) number = parents_[number] = parents_[parents_[number]];
+    return number;
+  }
+  void join(std::size_t a, std::size_t b) {
+    a = root(a);
+    b = root(b);
+    parents_[std::max(a, b)] = std::min(a, b);
+  }
+
+  /// The items of each set, where item i belongs to number i. Sets and items keep their order.
+  template <class Item>
+  std::vector<std::vector<Item>> split(std::span<const Item> items) {
+    std::vector<std::vector<Item>> groups(items.size());
+    for (std::size_t i = 0; i < items.size(); ++i) groups[root(i)].push_back(items[i]);
+    std::erase_if(groups, [](const std::vector<Item>& group) { return group.empty(); });
+    return groups;
+  }
+
+ private:
+  std::vector<std::size_t> parents_;
+};
+
+/// Splits `items` into the smallest groups that keep related ones together. Groups and members keep their order.
 template <class Item, class Related>
 std::vector<std::vector<Item>> grouped(const std::vector<Item>& items, Related related) {
-  std::vector<std::size_t> leader(items.size());
-  std::iota(leader.begin(), leader.end(), 0);
-  const auto root = [&](std::size_t i) {
-    while (leader[i] != i) i = leader[i] = leader[leader[i]];
-    return i;
-  };
+  DisjointSets sets(items.size());
   for (std::size_t i = 0; i < items.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
-      const std::size_t a = root(i), b = root(j);
-      if (a != b && related(items[i], items[j])) leader[std::max(a, b)] = std::min(a, b);
+      if (sets.root(i) != sets.root(j) && related(items[i], items[j])) sets.join(i, j);
     }
   }
-  std::vector<std::vector<Item>> groups(items.size());
-  for (std::size_t i = 0; i < items.size(); ++i) groups[root(i)].push_back(items[i]);
-  std::erase_if(groups, [](const std::vector<Item>& group) { return group.empty(); });
-  return groups;
+  return sets.split(std::span(items));
 }
 
 }  // namespace cudalab::detectors

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "framework/detectors/kernel/messages/fault_wording.hpp"
-#include "framework/detectors/kernel/messages/race_wording.hpp"
+#include "framework/detectors/kernel/messages/race_findings.hpp"
 #include "framework/detectors/kernel/messages/row_padding.hpp"
 
 namespace cudalab::detectors {
@@ -13,46 +13,8 @@ namespace {
 using ptx::Fault;
 using ptx::FaultKind;
 
-bool on_one_line(const DiagnosticContext& context, ptx::Site a, ptx::Site b) {
-  if (a == b) return true;
-  const SourceLine line = context.line_of(a);
-  return line.known() && line == context.line_of(b);
-}
-
 bool takes_part(const DiagnosticContext& context, const Race& race, ptx::Site site) {
-  return on_one_line(context, race.earlier.record.site, site) || on_one_line(context, race.later.record.site, site);
-}
-
-/// Whether the race is inside NVIDIA's library code, and not the student's mistake. Between two library calls on
-/// different lines and in different warps, the student has left out a barrier.
-bool is_toolkits(const DiagnosticContext& context, const Race& race) {
-  const ptx::Site a = race.earlier.record.site;
-  const ptx::Site b = race.later.record.site;
-  if (!context.line_of(a).known() && !context.line_of(b).known()) return true;
-  if (!is_shared(race.address) || !context.in_toolkit(a) || !context.in_toolkit(b)) return false;
-  return on_one_line(context, a, b) || !race.across_warps();
-}
-
-bool is_guess(const Evidence& evidence, const DiagnosticContext& context, const AccessRecord& load,
-              const AccessRecord& atomic) {
-  if (load.kind != ptx::AccessKind::load || atomic.kind != ptx::AccessKind::atomic || atomic.counts) return false;
-  return std::any_of(evidence.guess_loads.begin(), evidence.guess_loads.end(),
-                     [&](ptx::Site guess) { return on_one_line(context, guess, load.site); });
-}
-
-/// The student's races, without those that only repeat another in an unrolled copy of its lines.
-std::vector<Race> students_races(const Evidence& evidence, const DiagnosticContext& context) {
-  std::set<std::tuple<SourceLine, SourceLine, ptx::AccessKind, ptx::AccessKind, ShadowAddress, bool, bool>> known;
-  std::vector<Race> races;
-  for (const Race& race : evidence.races.races()) {
-    const AccessRecord& a = race.earlier.record;
-    const AccessRecord& b = race.later.record;
-    if (is_toolkits(context, race) || is_guess(evidence, context, a, b) || is_guess(evidence, context, b, a)) continue;
-    const auto entry = known.emplace(context.line_of(a.site), context.line_of(b.site), a.kind, b.kind,
-                                     race.address >> kOffsetBits, race.across_blocks(), race.across_warps());
-    if (entry.second) races.push_back(race);
-  }
-  return races;
+  return context.on_one_line(race.earlier.record.site, site) || context.on_one_line(race.later.record.site, site);
 }
 
 bool same_target(const Fault& a, const Fault& b) {
@@ -74,7 +36,7 @@ bool has_diverged(const Evidence& evidence) {
 
 bool has_fault_on_line(const Evidence& evidence, const DiagnosticContext& context, FaultKind kind, ptx::Site site) {
   return std::any_of(evidence.faults.begin(), evidence.faults.end(),
-                     [&](const Fault& fault) { return fault.kind == kind && on_one_line(context, fault.site, site); });
+                     [&](const Fault& fault) { return fault.kind == kind && context.on_one_line(fault.site, site); });
 }
 
 /// A read of bytes that are still being copied also races with the copy, but its own finding says more.
@@ -93,7 +55,8 @@ bool write_is_accounted_for(const Fault& read, const Evidence& evidence, std::sp
            same_target(write, read) && !address_was_unwritten(evidence, write.site);
   };
   const auto late = [&](const Race& race) {
-    return takes_part(context, race, read.site) && is_shared(race.address) == (read.space == ptx::Space::shared);
+    return race.hazard == Hazard::unordered && takes_part(context, race, read.site) &&
+           is_shared(race.address) == (read.space == ptx::Space::shared);
   };
   return has_diverged(evidence) || has_fault_on_line(evidence, context, FaultKind::copy_in_flight, read.site) ||
          has_fault_on_line(evidence, context, FaultKind::bad_tile, read.site) ||
@@ -134,7 +97,7 @@ bool are_one_mistake(const DiagnosticContext& context, const Fault& a, const Fau
   if (a.kind != b.kind) return false;
   if (a.kind == FaultKind::bad_tile) return a.tile_problem == b.tile_problem && a.amount == b.amount;
   if (a.kind == FaultKind::outside_own_mask) return a.mask == b.mask;
-  return same_target(a, b) || on_one_line(context, a.site, b.site);
+  return same_target(a, b) || context.on_one_line(a.site, b.site);
 }
 
 }  // namespace
@@ -146,17 +109,13 @@ std::vector<Finding> launch_findings(const Evidence& evidence, const DiagnosticC
   prepare_later_findings(evidence, races, context);
   const auto fault_groups = grouped(root_faults(evidence, races, context),
                                     [&](const Fault& a, const Fault& b) { return are_one_mistake(context, a, b); });
-  const auto race_groups = grouped(races, [&](const Race& a, const Race& b) {
-    return is_shared(a.address) == is_shared(b.address) &&
-           (takes_part(context, a, b.earlier.record.site) || takes_part(context, a, b.later.record.site));
-  });
 
   std::vector<Finding> findings;
   const auto add = [&](Finding finding) { add_finding(findings, context.with_launch_line(std::move(finding))); };
   for (const auto& group : fault_groups) {
     if (!ptx::stops_launch(group.front().kind)) add(explain_faults(group, context));
   }
-  for (const auto& group : race_groups) add(explain_races(group, evidence, context));
+  for (Finding& finding : race_findings(races, evidence, context)) add(std::move(finding));
   for (const auto& group : fault_groups) {
     if (ptx::stops_launch(group.front().kind)) add(explain_faults(group, context));
   }

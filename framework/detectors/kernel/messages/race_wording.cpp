@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "framework/detectors/kernel/messages/race_advice.hpp"
 #include "framework/support/text.hpp"
 
 namespace cudalab::detectors {
@@ -22,84 +23,197 @@ RaceTarget target_of(const Race& race, const DiagnosticContext& context) {
     const Buffer& buffer = context.buffer(buffer_of(race.address));
     return {short_name(buffer), describe(buffer), offset, buffer.size};
   }
-  for (const ptx::Object& object : context.shared_objects) {
-    if (offset < object.offset || offset >= object.offset + object.size) continue;
-    const std::string name = object_name(object, ptx::Space::shared);
-    return {object.name.empty() ? name : fmt::format("`{}`", object.name),
-            fmt::format("{} ({})", name, counted(object.size, "byte")), offset - object.offset, object.size};
-  }
-  return {"shared memory", "shared memory", offset};
-}
-
-bool loads(const Race::Side& side) { return side.record.kind == ptx::AccessKind::load; }
-bool is_atomic_side(const Race::Side& side) { return is_atomic(side.record.atomicity); }
-bool has_reader(const Race& race) { return loads(race.earlier) || loads(race.later); }
-
-bool has_narrow_atomic(const Race& race) {
-  const auto is_narrow = [](const Race::Side& side) { return side.record.atomicity == Atomicity::block_atomic; };
-  return is_atomic_side(race.earlier) && is_atomic_side(race.later) &&
-         (is_narrow(race.earlier) || is_narrow(race.later));
-}
-
-/// A barrier whose line lies between those of the two accesses.
-std::optional<int> barrier_between(const Race& race, const DiagnosticContext& context) {
-  const SourceLine first = context.line_of(race.earlier.record.site), second = context.line_of(race.later.record.site);
-  if (race.across_blocks() || first.file != second.file) return std::nullopt;
-  for (const SourceLine& barrier : context.barriers) {
-    if (std::min(first, second) < barrier && barrier < std::max(first, second)) return barrier.line;
-  }
-  return std::nullopt;
-}
-
-bool misses_a_barrier(const Race& race, const Evidence& evidence) {
-  const auto misses = [&](const Race::Side& side) {
-    return (evidence.missed_a_barrier.at(side.record.warp) & only_lane(side.lane)) != 0;
-  };
-  return misses(race.earlier) || misses(race.later);
-}
-
-bool has_rival_stores(const Race& race) {
-  if (race.later.record.kind != ptx::AccessKind::store) return false;
-  return race.several_lanes || race.earlier.record.kind == ptx::AccessKind::store;
+  const ptx::Object* const object = context.shared_object_at(offset);
+  if (object == nullptr) return {"shared memory", "shared memory", offset};
+  const std::string name = object_name(*object, ptx::Space::shared);
+  return {object->name.empty() ? name : fmt::format("`{}`", object->name),
+          fmt::format("{} ({})", name, counted(object->size, "byte")), offset - object->offset, object->size};
 }
 
 /// The race that says most about the mistake: the widest, and of those one with a reader.
 const Race& most_telling(std::span<const Race> races) {
   const auto rank = [](const Race& race) {
-    return std::tuple(race.across_blocks(), race.across_warps(), has_reader(race));
+    const bool reads_after_write = race.earlier.record.writes() && !race.later.record.writes();
+    return std::tuple(race.hazard == Hazard::extern_overwrite,
+                      race.hazard == Hazard::read_only_cache && reads_after_write, race.across_blocks(),
+                      race.across_warps(), race.has_reader());
   };
   return *std::max_element(races.begin(), races.end(), [&](const Race& a, const Race& b) { return rank(a) < rank(b); });
 }
 
-/// Whether threads read, change and write back one element, as in `total += x`.
-bool loses_updates(std::span<const Race> races, const DiagnosticContext& context) {
-  return std::any_of(races.begin(), races.end(), has_rival_stores) &&
-         std::any_of(races.begin(), races.end(), [&](const Race& race) {
-           return has_reader(race) &&
-                  context.line_of(race.earlier.record.site) == context.line_of(race.later.record.site);
-         });
+/// A finding's text, without its locations.
+struct RaceText {
+  std::string problem;  ///< Follows "in `kernel`, ".
+  Advice advice;
+  std::optional<FindingKind> kind;  ///< Unless it is shared-race or global-race.
+  std::optional<Severity> severity;
+};
+
+std::string described(const RaceGroup& group) { return target_of(group.race, group.context).description; }
+
+RaceText unordered_text(const RaceGroup& group) {
+  std::string_view problem = "one thread can read {} while another writes it";
+  if (has_narrow_atomic(group.race)) {
+    problem = "different blocks update {} with atomics that are atomic only inside one block";
+  } else if (!group.race.has_reader()) {
+    problem = "two threads can write one element of {} at the same time";
+  } else if (group.loses_updates()) {
+    problem = "several threads update one element of {} at the same time, so updates get lost";
+  }
+  return {fmt::format(fmt::runtime(problem), described(group)), advice_for(group)};
 }
 
-std::string race_message(const Race& race, std::span<const Race> races, const DiagnosticContext& context) {
-  const std::string target = target_of(race, context).description;
-  if (has_narrow_atomic(race)) {
-    return fmt::format("in `{}`, different blocks update {} with atomics that are atomic only inside one block",
-                       context.kernel, target);
-  }
-  if (!has_reader(race)) {
-    return fmt::format("in `{}`, two threads can write one element of {} at the same time", context.kernel, target);
-  }
-  if (loses_updates(races, context)) {
-    return fmt::format("in `{}`, several threads update one element of {} at the same time, so updates get lost",
-                       context.kernel, target);
-  }
-  return fmt::format("in `{}`, one thread can read {} while another writes it", context.kernel, target);
+RaceText unordered_test_text(const RaceGroup& group) {
+  const bool spans_blocks = !is_shared(group.race.address) && group.context.grid.volume() > 1;
+  return {
+      .problem = fmt::format("a thread tests {} with an ordinary read while other threads change it with atomics",
+                             described(group)),
+      .advice = {"the read can give the value from before or after the atomic. This is only a warning, because some "
+                 "algorithms, such as breadth-first search, are correct with either value",
+                 fmt::format(
+                     "if either value is fine, read it with `cuda::atomic_ref` or through a `volatile` pointer. If "
+                     "you need the final value, {}",
+                     spans_blocks ? "test it in a second launch"
+                                  : "put `__syncthreads()` between the atomics and the read")},
+      .severity = Severity::warning};
 }
+
+std::string fence_after_flag_read(const RaceGroup& group) {
+  return fmt::format("call {} after line {}, before the data is used", fence_for(group.race),
+                     group.line(group.race.related_site));
+}
+
+RaceText missing_acquire_text(const RaceGroup& group) {
+  return {
+      .problem = fmt::format(
+          "a thread reads {} after another thread has signalled that it is ready, but it has no {}fence of its own",
+          described(group), group.race.across_blocks() ? "device-wide " : ""),
+      .advice = {"the writer's fence is not enough: CUDA only promises the new value if the reader also has a fence, "
+                 "after it has seen the flag. This is only a warning, because such code usually works",
+                 fence_after_flag_read(group)},
+      .severity = Severity::warning};
+}
+
+RaceText stale_read_text(const RaceGroup& group) {
+  return {fmt::format("a thread can read an old value of {} from its cache, after another block has written a new one",
+                      described(group)),
+          {"this block read the same memory earlier, so it may still be in the block's cache. Only a fence after the "
+           "flag or lock makes the block read it again",
+           fence_after_flag_read(group)}};
+}
+
+RaceText unfenced_lock_text(const RaceGroup& group) {
+  return {
+      fmt::format("a thread writes {} under a lock, but has no {}fence after it takes the lock", described(group),
+                  group.race.across_blocks() ? "device-wide " : ""),
+      {"an atomic orders no other access. Without the fence, the write is not ordered after those of the thread that "
+       "held the lock before",
+       fence_after_flag_read(group)}};
+}
+
+RaceText volatile_lock_text(const RaceGroup& group) {
+  return {
+      fmt::format("two threads can take the lock in {} at the same time", described(group)),
+      {"the test of the lock and the store that takes it are two steps, and `volatile` does not join them. Both "
+       "threads can see that the lock is free",
+       fmt::format("take the lock in one step, as in `while (atomicCAS(lock, 0, 1) != 0) {{}}`. You need {} after you "
+                   "take it and before you unlock it",
+                   fence_for(group.race))}};
+}
+
+RaceText read_only_text(const RaceGroup& group) {
+  const bool load_is_later = !group.race.later.record.writes();
+  const ptx::Site load = (load_is_later ? group.race.later : group.race.earlier).record.site;
+  const bool is_explicit = group.context.in_toolkit(load);
+  RaceText text{
+      .problem = fmt::format("{} is read {}, but the same launch also writes it", described(group),
+                             is_explicit ? "with `__ldg`" : "through a `__restrict__` pointer"),
+      .advice =
+          {is_explicit ? "`__ldg` is only for memory that the kernel never writes"
+                       : "`__restrict__` promises that no other pointer writes this memory",
+           is_explicit
+               ? fmt::format("replace `__ldg` at line {} with an ordinary read, and wherever else it reads this memory",
+                             group.line(load))
+               : "remove `__restrict__` from the pointers that can point to the same buffer, or pass separate buffers"},
+      .kind = FindingKind::aliased_memory};
+  if (load_is_later) {
+    text.advice.why += ". The read can give the old value, even after a barrier";
+  } else {
+    text.advice.why +=
+        ". The compiler may move a later read before the write, and you then get the old value. This is "
+        "only a warning, because no read came after the write in the compiled code";
+    text.severity = Severity::warning;
+  }
+  return text;
+}
+
+std::string extern_name(ptx::Site site, const RaceGroup& group) {
+  for (const InstructionUse& use : group.evidence.instructions) {
+    if (use.site == site && use.extern_array != 0) return group.context.extern_names[use.extern_array - 1];
+  }
+  return {};
+}
+
+RaceText extern_overwrite_text(const RaceGroup& group) {
+  const std::string kept = extern_name(group.race.later.record.site, group);
+  const std::string other = extern_name(group.race.earlier.record.site, group);
+  const auto is_unordered = [](const Race& race) { return race.hazard == Hazard::unordered; };
+  const bool also_races = std::any_of(group.races.begin(), group.races.end(), is_unordered);
+  return {
+      .problem = fmt::format(
+          "the `extern __shared__` arrays `{0}` and `{1}` are the same memory, so a write to `{1}` overwrites `{0}`",
+          kept, other),
+      .advice = {"a kernel has one area of dynamic shared memory, and every `extern __shared__` array starts at its "
+                 "first byte",
+                 fmt::format(
+                     "declare only `{0}` as `extern __shared__`, and make `{1}` a pointer to the memory after its last "
+                     "element, as in `{1} = {0} + n` (with a cast if the types differ). The third argument of the "
+                     "launch must be the size of both together",
+                     kept, other)},
+      .kind = also_races ? FindingKind::shared_race : FindingKind::aliased_memory};
+}
+
+RaceText text_for(const RaceGroup& group) {
+  switch (group.race.hazard) {
+    case Hazard::unordered_test:
+      return unordered_test_text(group);
+    case Hazard::missing_acquire:
+      return missing_acquire_text(group);
+    case Hazard::stale_read:
+      return stale_read_text(group);
+    case Hazard::unfenced_lock:
+      return unfenced_lock_text(group);
+    case Hazard::volatile_lock:
+      return volatile_lock_text(group);
+    case Hazard::read_only_cache:
+      return read_only_text(group);
+    case Hazard::extern_overwrite:
+      return extern_overwrite_text(group);
+    case Hazard::unordered:
+      break;
+  }
+  return unordered_text(group);
+}
+
+void locate_related_lines(Finding& finding, const Race& race, const DiagnosticContext& context) {
+  if (race.hazard == Hazard::missing_acquire || race.hazard == Hazard::stale_read) {
+    context.locate(finding, race.related_site, "the flag, counter or lock is read here");
+  }
+  if (race.hazard == Hazard::stale_read)
+    context.locate(finding, race.cached_at, "the block reads the old value, or one next to it, here");
+  if (race.hazard == Hazard::unfenced_lock) context.locate(finding, race.related_site, "the lock is taken here");
+  if (race.hazard == Hazard::extern_overwrite)
+    context.locate(finding, race.related_site, "the overwritten value is stored here");
+}
+
+}  // namespace
 
 void locate_race(Finding& finding, const Race& race, const DiagnosticContext& context) {
-  const RaceTarget target = target_of(race, context);
-  const bool writer_is_later = !loads(race.later) && (loads(race.earlier) || is_atomic_side(race.earlier));
-  const Race::Side& culprit = writer_is_later ? race.later : race.earlier;
+  RaceTarget target = target_of(race, context);
+  if (race.hazard == Hazard::extern_overwrite) target.name = "the dynamic shared memory";
+  const AccessRecord& earlier = race.earlier.record;
+  const bool writer_is_later = race.later.record.writes() && (!earlier.writes() || is_atomic(earlier.atomicity));
+  const Race::Side& writer = writer_is_later ? race.later : race.earlier;
   const Race::Side& other = writer_is_later ? race.earlier : race.later;
   std::string element = target.name;
   if (target.size != race.width) {
@@ -109,113 +223,25 @@ void locate_race(Finding& finding, const Race& race, const DiagnosticContext& co
     return fmt::format("{} {} {}", context.thread_name(side.record.block, side.thread()), verb_for(side.record.kind),
                        what);
   };
-  if (context.line_of(culprit.record.site) == context.line_of(other.record.site)) {
-    context.locate(finding, culprit.record.site, act(culprit, element) + ", and " + act(other, "it"));
+  if (context.on_one_line(writer.record.site, other.record.site)) {
+    context.locate(finding, writer.record.site, act(writer, element) + ", and " + act(other, "it"));
     return;
   }
-  context.locate(finding, culprit.record.site, act(culprit, element));
+  context.locate(finding, writer.record.site, act(writer, element));
   context.locate(finding, other.record.site, act(other, element));
 }
 
-std::string why_unordered(const Race& race, const Evidence& evidence, const DiagnosticContext& context) {
-  if (has_narrow_atomic(race)) return "an atomic of block scope is not atomic for the threads of other blocks";
-  if (const std::optional<int> barrier = barrier_between(race, context)) {
-    return misses_a_barrier(race, evidence)
-               ? fmt::format("one of these threads does not reach the barrier at line {}", *barrier)
-               : fmt::format("the barrier at line {} does not separate one iteration of the loop from the next",
-                             *barrier);
-  }
-  if (race.across_blocks()) {
-    return "the threads are in different blocks, and blocks run in any order; `__syncthreads()` only waits for the "
-           "threads of its own block";
-  }
-  if (race.across_warps())
-    return "the threads are in different warps, and there is no barrier between the two accesses";
-  const bool relies_on_volatile = race.later.record.atomicity == Atomicity::volatile_data;
-  return fmt::format("the threads are in one warp, but the threads of a warp do not always run together{}",
-                     relies_on_volatile ? ", and `volatile` does not change that" : "");
-}
-
-/// Within a warp, the order in which two accesses were met is the program's, so it shows where a barrier is missing.
-const Race* showing_the_gap(std::span<const Race> races, const DiagnosticContext& context) {
-  const auto goes_back = [&](const Race& race) {
-    return context.line_of(race.later.record.site) < context.line_of(race.earlier.record.site);
-  };
-  const Race* first = nullptr;
-  for (const Race& race : races) {
-    if (race.across_warps() || context.line_of(race.earlier.record.site) == context.line_of(race.later.record.site))
-      continue;
-    if (first == nullptr) first = &race;
-    if (goes_back(race) != goes_back(*first)) return nullptr;
-  }
-  return first;
-}
-
-std::string barrier_help(const Race& race, std::span<const Race> races, const DiagnosticContext& context) {
-  const std::string_view barrier = race.across_warps() ? "`__syncthreads()`" : "`__syncwarp()` or `__syncthreads()`";
-  const SourceLine first = context.line_of(race.earlier.record.site);
-  const SourceLine second = context.line_of(race.later.record.site);
-  const auto updates_in_place = [&](const Race& other) {
-    return has_reader(other) && context.line_of(other.earlier.record.site) == context.line_of(other.later.record.site);
-  };
-  if (first == second || std::any_of(races.begin(), races.end(), updates_in_place)) {
-    return fmt::format("read into a local variable first, and put {} both before and after the write", barrier);
-  }
-  if (!first.known() || !second.known()) return fmt::format("put {} between the two accesses", barrier);
-  if (const Race* const gap = showing_the_gap(races, context)) {
-    return fmt::format("put {} after line {}, before any thread goes on to line {}", barrier,
-                       context.line_of(gap->earlier.record.site).line, context.line_of(gap->later.record.site).line);
-  }
-  const auto [upper, lower] = std::minmax(first.line, second.line);
-  return fmt::format(
-      "put {} between lines {} and {}; if they are in a loop, also put one after line {}, before the next iteration "
-      "reaches line {}",
-      barrier, upper, lower, lower, upper);
-}
-
-std::string race_help(const Race& race, std::span<const Race> races, const Evidence& evidence,
-                      const DiagnosticContext& context) {
-  const bool has_flags = evidence.has_flags;
-  if (has_narrow_atomic(race))
-    return "use an atomic of device scope, for example `atomicAdd` instead of `atomicAdd_block`";
-  if (loses_updates(races, context)) {
-    if (has_flags) return "use an atomic such as `atomicAdd`; under a lock, call `__threadfence()` before unlocking";
-    return "use an atomic such as `atomicAdd`, or give each thread an element of its own and combine them afterwards";
-  }
-  const bool with_atomics = is_atomic_side(race.earlier) || is_atomic_side(race.later);
-  if (!with_atomics && std::none_of(races.begin(), races.end(), has_reader) &&
-      (race.across_blocks() || race.earlier.record.site == race.later.record.site)) {
-    return "check the index, so that each thread writes an element of its own, or let only one thread write";
-  }
-  if (barrier_between(race, context)) {
-    if (misses_a_barrier(race, evidence))
-      return "move `__syncthreads()` out of the `if`, so that every thread reaches it";
-    const int last =
-        std::max(context.line_of(race.earlier.record.site).line, context.line_of(race.later.record.site).line);
-    return fmt::format("put a second `__syncthreads()` after line {}, before the next iteration of the loop starts",
-                       last);
-  }
-  if (!race.across_blocks()) return barrier_help(race, races, context);
-  if (with_atomics && !has_reader(race))
-    return "set the starting value before the launch, with `cudaMemset` or a kernel of its own";
-  if (with_atomics) return "read the value after this launch, or with an atomic";
-  if (has_flags) {
-    return "if a flag, ticket or lock is to order them, call `__threadfence()` between the access and the atomic or "
-           "volatile write that announces it; otherwise split the work into two launches";
-  }
-  return "write to a second buffer, or split the work into two launches: the second launch starts only when all blocks "
-         "of the first have finished";
-}
-
-}  // namespace
-
 Finding explain_races(std::span<const Race> races, const Evidence& evidence, const DiagnosticContext& context) {
   const Race& race = most_telling(races);
-  Finding finding{.kind = is_shared(race.address) ? FindingKind::shared_race : FindingKind::global_race,
-                  .message = race_message(race, races, context),
-                  .notes = {why_unordered(race, evidence, context)},
-                  .help = race_help(race, races, evidence, context)};
+  RaceText text = text_for({race, races, evidence, context});
+  Finding finding{
+      .kind = text.kind.value_or(is_shared(race.address) ? FindingKind::shared_race : FindingKind::global_race),
+      .message = fmt::format("in `{}`, {}", context.kernel, text.problem),
+      .notes = {std::move(text.advice.why)},
+      .help = std::move(text.advice.help),
+      .severity = text.severity};
   locate_race(finding, race, context);
+  locate_related_lines(finding, race, context);
   for (const Race& other : races) locate_race(finding, other, context);
   return finding;
 }

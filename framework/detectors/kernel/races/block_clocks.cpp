@@ -14,10 +14,30 @@ constexpr std::uint64_t block_key(std::uint64_t block) { return (block << 11) + 
 
 }  // namespace
 
+void BlockClocks::Warp::acquire(const VectorClock& released) {
+  observed.join(released);
+  if (unfenced_read) acquired.join(released);
+}
+
 void BlockClocks::Warp::join(const Warp& other) {
-  acquired.join(other.acquired);
+  if (other.unfenced_read) {
+    if (!unfenced_read) acquired = observed;
+    if (!unfenced_read || unfenced_read->time < other.unfenced_read->time) unfenced_read = other.unfenced_read;
+    observed.join(other.observed);
+    acquired.join(other.acquired);
+    observed_in_block.join(other.observed_in_block);
+  } else {
+    acquire(other.observed);
+  }
   fenced_for_block.join(other.fenced_for_block);
   fenced_for_device.join(other.fenced_for_device);
+  has_published |= other.has_published;
+}
+
+void BlockClocks::Warp::clear_clocks() {
+  observed = acquired = observed_in_block = fenced_for_block = fenced_for_device = {};
+  unfenced_read.reset();
+  has_published = false;
 }
 
 BlockClocks::BlockClocks(std::uint32_t threads) : warps_((threads + kWarpSize - 1) / kWarpSize) {
@@ -30,17 +50,20 @@ void BlockClocks::start(std::uint32_t block) {
   now_ = barrier_ = 0;
   for (Warp& warp : warps_) {
     warp.same_value_lanes = warp.synced = warp.part_synced = 0;
-    if (has_clocks_) warp.acquired = warp.fenced_for_block = warp.fenced_for_device = {};
+    warp.has_just_polled = false;
+    if (has_clocks_) warp.clear_clocks();
   }
-  if (has_clocks_) release_clocks_ = {};
+  if (has_clocks_) {
+    release_clocks_ = {};
+    arrivals_ = {};
+  }
   has_clocks_ = has_masks_ = false;
 }
 
-bool BlockClocks::acquired(const AccessRecord& earlier, unsigned lane, unsigned warp) const {
-  const VectorClock& known = warps_[warp].acquired;
-  return earlier.time < known.time_of(block_key(earlier.block)) ||
-         earlier.time < known.time_of(warp_key(earlier.block, earlier.warp)) ||
-         earlier.time < known.time_of(thread_key(earlier.block, earlier.warp, lane));
+bool BlockClocks::has_later_time(const VectorClock& clock, const AccessRecord& access, unsigned lane) {
+  return access.time < clock.time_of(block_key(access.block)) ||
+         access.time < clock.time_of(warp_key(access.block, access.warp)) ||
+         access.time < clock.time_of(thread_key(access.block, access.warp, lane));
 }
 
 void BlockClocks::full_barrier() {
@@ -58,20 +81,29 @@ void BlockClocks::full_barrier() {
   for (Warp& warp : warps_) warp.join(first);
 }
 
-void BlockClocks::partial_barrier(std::span<const LaneMask> threads) {
+void BlockClocks::bring_to_barrier(Warp& pool, unsigned warp, LaneMask lanes) const {
+  pool.join(warps_[warp]);
+  pool.acquire(past_of(warp, lanes));
+  pool.same_value_lanes |= warps_[warp].same_value_lanes;
+}
+
+void BlockClocks::arrive(unsigned warp, LaneMask lanes, unsigned barrier) {
   has_clocks_ = true;
   ++now_;
-  Warp pooled;
-  for (unsigned warp = 0; warp < threads.size(); ++warp) {
-    if (threads[warp] == 0) continue;
-    pooled.join(warps_[warp]);
-    pooled.acquired.join(past_of(warp, threads[warp]));
-    pooled.same_value_lanes |= warps_[warp].same_value_lanes;
+  bring_to_barrier(arrivals_[barrier], warp, lanes);
+}
+
+void BlockClocks::partial_barrier(std::span<const LaneMask> waited, std::optional<unsigned> barrier) {
+  has_clocks_ = true;
+  ++now_;
+  Warp pool = barrier ? arrivals_[*barrier] : Warp{};
+  for (unsigned warp = 0; warp < waited.size(); ++warp) {
+    if (waited[warp] != 0) bring_to_barrier(pool, warp, waited[warp]);
   }
-  for (unsigned warp = 0; warp < threads.size(); ++warp) {
-    if (threads[warp] == 0) continue;
-    warps_[warp].join(pooled);
-    if (pooled.same_value_lanes != 0) add_same_value_lanes(warp, threads[warp]);
+  for (unsigned warp = 0; warp < waited.size(); ++warp) {
+    if (waited[warp] == 0) continue;
+    warps_[warp].join(pool);
+    if (pool.same_value_lanes != 0) add_same_value_lanes(warp, waited[warp]);
   }
 }
 
@@ -112,32 +144,55 @@ VectorClock BlockClocks::past_of(unsigned warp, LaneMask lanes) const {
       if (seen[lane] > state.synced) past.join({thread_key(block_, warp, lane), seen[lane]});
     }
   }
-  past.join(state.acquired);
   return past;
 }
 
-void BlockClocks::fence(unsigned warp, LaneMask lanes, ptx::Scope scope) {
+void BlockClocks::release_fence(unsigned warp, LaneMask lanes, ptx::Scope scope) {
   has_clocks_ = true;
   ++now_;
   Warp& state = warps_[warp];
-  const VectorClock past = past_of(warp, lanes);
+  VectorClock past = past_of(warp, lanes);
+  past.join(state.observed);
   state.fenced_for_block.join(past);
   if (scope != ptx::Scope::block) state.fenced_for_device.join(past);
+  state.has_published = !state.has_just_polled;
 }
 
-void BlockClocks::release(unsigned warp, ShadowAddress flag, ReleaseClocks* device) {
+void BlockClocks::acquire_fence(unsigned warp, ptx::Scope scope) {
+  Warp& state = warps_[warp];
+  if (scope == ptx::Scope::block) {
+    state.acquired.join(state.observed_in_block);
+  } else {
+    state.unfenced_read.reset();
+    state.acquired = state.observed_in_block = {};
+  }
+}
+
+void BlockClocks::write_flag(unsigned warp, ShadowAddress flag, ReleaseClocks* device) {
   const Warp& state = warps_[warp];
   if (!state.fenced_for_block.empty()) release_clocks_[flag].join(state.fenced_for_block);
   if (device != nullptr && !state.fenced_for_device.empty()) (*device)[flag].join(state.fenced_for_device);
 }
 
-void BlockClocks::acquire(unsigned warp, ShadowAddress flag, const ReleaseClocks* device) {
+void BlockClocks::read_flag(unsigned warp, ShadowAddress flag, const ReleaseClocks* device,
+                            const std::optional<FlagRead>& unfenced) {
+  Warp& state = warps_[warp];
   for (const ReleaseClocks* clocks : {static_cast<const ReleaseClocks*>(&release_clocks_), device}) {
     if (clocks == nullptr) continue;
-    if (const auto found = clocks->find(flag); found != clocks->end()) {
-      warps_[warp].acquired.join(found->second);
-      has_clocks_ = true;
+    const auto found = clocks->find(flag);
+    if (found == clocks->end()) continue;
+    has_clocks_ = true;
+    if (!unfenced) {
+      state.acquire(found->second);
+      continue;
     }
+    const VectorClock before = state.observed;
+    state.observed.join(found->second);
+    if (!state.observed.is_copy_of(before)) {
+      if (!state.unfenced_read) state.acquired = before;
+      state.unfenced_read = unfenced;
+    }
+    if (state.unfenced_read && clocks == &release_clocks_) state.observed_in_block.join(found->second);
   }
 }
 

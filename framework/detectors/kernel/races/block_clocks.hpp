@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -26,8 +27,20 @@ using ReleaseClocks = std::unordered_map<ShadowAddress, VectorClock>;
 ///
 /// Vector clocks are kept for each warp and not for each thread, because a lane may pass a flag's value to the others
 /// with a shuffle. This can hide a race between lanes, but cannot cause a false one.
+///
+/// Flags follow the PTX memory model. A fence and then an atomic or volatile write is a release. An atomic or volatile
+/// read and then a fence is an acquire. Many programs leave out the second fence, so the read alone already counts as
+/// "observing" the release, which is enough to prevent a race. What is observed but not yet acquired is kept apart,
+/// and race_check.cpp reports it less severely.
 class BlockClocks {
  public:
+  /// The read of a flag that no fence has followed yet.
+  struct FlagRead {
+    ptx::Site site = 0;
+    std::uint32_t time = 0;
+    bool is_volatile = false;
+  };
+
   explicit BlockClocks(std::uint32_t threads);
 
   void start(std::uint32_t block);
@@ -36,11 +49,17 @@ class BlockClocks {
 
   /// The subset of `lanes` in `warp` that is not ordered after the access that `lane` made in `earlier`.
   LaneMask unordered(const AccessRecord& earlier, unsigned lane, unsigned warp, LaneMask lanes) const {
-    if (earlier.block == block_) {
-      if (earlier.time < barrier_) return 0;
-      if (earlier.warp == warp) lanes = unordered_in_warp(earlier.time, lane, warps_[warp], lanes);
-    }
-    return lanes == 0 || (!warps_[warp].acquired.empty() && acquired(earlier, lane, warp)) ? 0 : lanes;
+    lanes = unordered_by_barriers(earlier, lane, warp, lanes);
+    return lanes == 0 || includes(warps_[warp].observed, earlier, lane) ? 0 : lanes;
+  }
+  /// The same, if only acquired releases count. The warp must have an unfenced_read.
+  LaneMask unacquired(const AccessRecord& earlier, unsigned lane, unsigned warp, LaneMask lanes) const {
+    return includes(warps_[warp].acquired, earlier, lane) ? 0 : unordered_by_barriers(earlier, lane, warp, lanes);
+  }
+  const std::optional<FlagRead>& unfenced_read(unsigned warp) const { return warps_[warp].unfenced_read; }
+  const VectorClock& observed(unsigned warp) const { return warps_[warp].observed; }
+  static bool includes(const VectorClock& clock, const AccessRecord& access, unsigned lane) {
+    return !clock.empty() && has_later_time(clock, access, lane);
   }
   /// Whether a barrier puts all of `earlier` before all of `warp`.
   bool passed(const AccessRecord& earlier, unsigned warp) const {
@@ -50,15 +69,26 @@ class BlockClocks {
   bool has_partial_order() const { return has_clocks_ || has_masks_; }
 
   void full_barrier();
-  void partial_barrier(std::span<const LaneMask> threads);
+  /// `bar.arrive` releases what the lanes have done so far to those who wait at that barrier, and acquires nothing.
+  void arrive(unsigned warp, LaneMask lanes, unsigned barrier);
+  /// `barrier` is given if other threads only arrived at it.
+  void partial_barrier(std::span<const LaneMask> waited, std::optional<unsigned> barrier);
   void sync_warp(unsigned warp, LaneMask lanes);
-  void fence(unsigned warp, LaneMask lanes, ptx::Scope scope);
-  bool has_fenced(unsigned warp) const { return !warps_[warp].fenced_for_block.empty(); }
 
-  /// An atomic or volatile write releases the accesses that came before its warp's fences, and such a read of the same
-  /// flag acquires them. `device` holds the launch's release clocks, and is null for an access of block scope.
-  void release(unsigned warp, ShadowAddress flag, ReleaseClocks* device);
-  void acquire(unsigned warp, ShadowAddress flag, const ReleaseClocks* device);
+  /// The two halves of a fence. A release operation, such as `st.release`, has only the first.
+  void release_fence(unsigned warp, LaneMask lanes, ptx::Scope scope);
+  void acquire_fence(unsigned warp, ptx::Scope scope);
+
+  /// A fence directly after a poll is there to acquire. Any other publishes data, and makes later volatile and atomic
+  /// writes signals. So each poll and each write must be noted.
+  void note_poll_or_write(unsigned warp, bool polls) { warps_[warp].has_just_polled = polls; }
+  bool has_published(unsigned warp) const { return warps_[warp].has_published; }
+
+  /// The write and the read of a flag. `device` holds the launch's release clocks, and is null for an access of block
+  /// scope. `unfenced` is given unless the read is an acquire operation, such as `ld.acquire`.
+  void write_flag(unsigned warp, ShadowAddress flag, ReleaseClocks* device);
+  void read_flag(unsigned warp, ShadowAddress flag, const ReleaseClocks* device,
+                 const std::optional<FlagRead>& unfenced);
 
   /// Lanes that stored a value which another thread stored too, and those ordered after them. They may read it back.
   LaneMask same_value_lanes(unsigned warp) const { return warps_[warp].same_value_lanes; }
@@ -74,11 +104,25 @@ class BlockClocks {
     std::uint32_t synced = 0;       ///< Of the whole warp, or the block.
     std::uint32_t part_synced = 0;  ///< The latest time in `seen`, which counts only if this is after `synced`.
     std::vector<LaneTimes> seen;    ///< For each lane, of each other lane.
-    VectorClock acquired, fenced_for_block, fenced_for_device;
+    VectorClock observed;
+    VectorClock fenced_for_block, fenced_for_device;  ///< What a write of a flag would release.
+    /// Without this, all of `observed` is acquired, and the next two clocks are empty.
+    std::optional<FlagRead> unfenced_read;
+    VectorClock acquired;
+    VectorClock observed_in_block;  ///< What a fence of block scope would acquire.
+    bool has_just_polled = false;
+    bool has_published = false;
 
+    void acquire(const VectorClock& released);
     void join(const Warp& other);
+    void clear_clocks();
   };
 
+  LaneMask unordered_by_barriers(const AccessRecord& earlier, unsigned lane, unsigned warp, LaneMask lanes) const {
+    if (earlier.block != block_) return lanes;
+    if (earlier.time < barrier_) return 0;
+    return earlier.warp == warp ? unordered_in_warp(earlier.time, lane, warps_[warp], lanes) : lanes;
+  }
   static LaneMask unordered_in_warp(std::uint32_t time, unsigned lane, const Warp& warp, LaneMask lanes) {
     if (time < warp.synced) return 0;
     lanes &= ~only_lane(lane);
@@ -88,10 +132,12 @@ class BlockClocks {
     }
     return lanes;
   }
-  bool acquired(const AccessRecord& earlier, unsigned lane, unsigned warp) const;
+  static bool has_later_time(const VectorClock& clock, const AccessRecord& access, unsigned lane);
+  /// Adds to `pool` all that these lanes bring to a barrier.
+  void bring_to_barrier(Warp& pool, unsigned warp, LaneMask lanes) const;
   /// The bound for each lane of the warp, as `lanes` see it together.
   LaneTimes seen_by(const Warp& warp, LaneMask lanes) const;
-  /// All that happens before these lanes now.
+  /// All that barriers and program order put before these lanes now.
   VectorClock past_of(unsigned warp, LaneMask lanes) const;
 
   std::uint32_t block_ = 0;
@@ -101,6 +147,7 @@ class BlockClocks {
   bool has_masks_ = false;
   std::vector<Warp> warps_;
   ReleaseClocks release_clocks_;
+  std::unordered_map<unsigned, Warp> arrivals_;  ///< For each named barrier, all that `bar.arrive` has brought to it.
 };
 
 }  // namespace cudalab::detectors

@@ -4,16 +4,10 @@
 #include <cstring>
 
 #include "framework/detectors/kernel/races/epoch_rows.hpp"
+#include "framework/detectors/kernel/races/overlap_rules.hpp"
 
 namespace cudalab::detectors {
 namespace {
-
-/// Whether two accesses to one byte are allowed to overlap, though one of them writes.
-bool compatible(const AccessRecord& a, const AccessRecord& b) {
-  if (a.atomicity == Atomicity::plain || b.atomicity == Atomicity::plain) return false;
-  if (a.atomicity == Atomicity::volatile_data && b.atomicity == Atomicity::volatile_data) return false;
-  return a.block == b.block || (a.atomicity != Atomicity::block_atomic && b.atomicity != Atomicity::block_atomic);
-}
 
 /// What separates two accesses: nothing if one happens before the other, or else the largest unit that differs.
 enum class Apart : std::uint8_t { ordered, lanes, warps, blocks };
@@ -128,6 +122,7 @@ class RaceCheck {
     const Epoch* const row = (page.*which).data() + cell;
     if (row[0] < floor_ || row[0] % kWarpSize != 0 || !row_is_numbered(row, row[0])) return false;
     const AccessRecord& earlier = shadow_.record(row[0]);
+    if (request_.mixes_read_only && breaks_read_only(earlier, record_)) return false;
     return apart(earlier, record_) == Apart::lanes || clocks_.passed(earlier, record_.warp);
   }
 
@@ -166,6 +161,7 @@ class RaceCheck {
       if (contested) check(touch, kSameValueWriter);
       check(touch, kReader);
       check(touch, kSecondReader);
+      if (record_.atomicity == Atomicity::volatile_access) forget_ordered_reads(touch);
       shadow_.plane(touch.page, kWriter)[touch.cell] = own_ + (lanes_agree ? first : last);
     }
     if (repeats_value || (lanes_agree && first != last)) {
@@ -173,6 +169,13 @@ class RaceCheck {
       clocks_.add_same_value_lanes(record_.warp, touch.lanes);
     } else {
       erase(touch, kSameValueWriter);
+    }
+  }
+
+  /// A thread that sees this store comes after the reads before it too, as after the `++*now_serving` of a ticket lock.
+  void forget_ordered_reads(const Touch& touch) {
+    for (const Plane which : {kReader, kSecondReader}) {
+      if (unordered(touch, which) == 0) erase(touch, which);
     }
   }
 
@@ -205,7 +208,8 @@ class RaceCheck {
     const Epoch writer = epoch_at(touch, kWriter);
     if (request_.access.exchanges && is_first) {
       shadow_.plane(touch.page, kWriter)[touch.cell] = own_ + first_lane(touch.lanes);
-    } else if (record_.counts && writer >= floor_ && shadow_.record(writer).kind == ptx::AccessKind::atomic) {
+    } else if (record_.has(Trait::counts) && writer >= floor_ &&
+               shadow_.record(writer).kind == ptx::AccessKind::atomic) {
       if (const LaneMask lanes = unordered(touch, kWriter); lanes != 0) report(touch, writer, first_lane(lanes));
     }
   }
@@ -215,7 +219,7 @@ class RaceCheck {
   void observe_writes(const Touch& touch) {
     for (const Plane which : {kWriter, kSameValueWriter, kAtomic, kSecondAtomic}) {
       const Epoch epoch = epoch_at(touch, which) & ~kFarApart;
-      if (epoch >= floor_ && compatible(shadow_.record(epoch), record_)) erase(touch, which);
+      if (epoch >= floor_ && is_ordered_by_seeing(shadow_.record(epoch), record_, kSpace)) erase(touch, which);
     }
   }
 
@@ -273,8 +277,37 @@ class RaceCheck {
 
   [[gnu::always_inline]] void check(const Touch& touch, Plane which) {
     const Epoch epoch = epoch_at(touch, which) & ~kFarApart;
-    if (epoch < floor_ || compatible(shadow_.record(epoch), record_)) return;
-    if (const LaneMask lanes = unordered(touch, which); lanes != 0) report(touch, epoch, first_lane(lanes));
+    if (epoch < floor_ || may_overlap(shadow_.record(epoch), record_, kSpace)) return;
+    if (const LaneMask lanes = unordered(touch, which); lanes != 0) {
+      report(touch, epoch, first_lane(lanes));
+    } else if (request_.mixes_read_only || request_.cached_reads != nullptr) {
+      check_caches(touch, epoch);
+    }
+  }
+
+  /// The two accesses are ordered, but a cache may keep the load from seeing the write.
+  [[gnu::noinline]] void check_caches(Touch touch, Epoch epoch) {
+    if (touch.lanes == 0) return;
+    const AccessRecord& earlier = shadow_.record(epoch);
+    if (breaks_read_only(earlier, record_)) {
+      Race race = race_with(touch, epoch, first_lane(touch.lanes));
+      race.hazard = Hazard::read_only_cache;
+      return races_.add(race);
+    }
+    const std::optional<BlockClocks::FlagRead>& flag_read = clocks_.unfenced_read(record_.warp);
+    if (request_.cached_reads == nullptr || !flag_read) return;
+    const LaneMask lanes = clocks_.unacquired(earlier, epoch % kWarpSize, record_.warp, touch.lanes);
+    if (lanes == 0) return;
+
+    Race race = race_with(touch, epoch, first_lane(lanes));
+    // The threads of one block share their cache, so only another block's write can be missed.
+    const std::optional<ptx::Site> cached_at =
+        race.across_blocks() ? request_.cached_reads->load_before(earlier, race.earlier.lane, race.address)
+                             : std::nullopt;
+    race.hazard = cached_at ? Hazard::stale_read : Hazard::missing_acquire;
+    race.related_site = flag_read->site;
+    race.cached_at = cached_at.value_or(0);
+    if (cached_at || !flag_read->is_volatile) races_.add(race);
   }
 
   bool check_lanes_agree(const Touch& touch) {
@@ -283,16 +316,20 @@ class RaceCheck {
     for_each_lane(touch.lanes, [&](unsigned lane) {
       if (!stores(touch, lane, value_of(touch, first))) differing |= only_lane(lane);
     });
-    if (differing != 0 && !compatible(record_, record_)) report(touch, own_ + first, first_lane(differing));
+    if (differing != 0) report(touch, own_ + first, first_lane(differing));
     return differing == 0;
   }
 
+  Race race_with(const Touch& touch, Epoch earlier, unsigned lane) const {
+    return {.earlier = {shadow_.record(earlier), earlier % kWarpSize},
+            .later = {record_, lane},
+            .address = address_of(touch),
+            .width = request_.access.width,
+            .several_lanes = several_lanes(touch.lanes)};
+  }
+
   [[gnu::noinline]] void report(Touch touch, Epoch earlier, unsigned lane) {
-    races_.add({{shadow_.record(earlier), earlier % kWarpSize},
-                {record_, lane},
-                address_of(touch),
-                request_.access.width,
-                several_lanes(touch.lanes)});
+    races_.add(race_with(touch, earlier, lane));
   }
 
   ShadowAddress address_of(const Touch& touch) const { return page_start_ + (touch.cell << touch.page.cell_bits); }

@@ -4,6 +4,7 @@
 
 #include "framework/detectors/kernel/lane_pattern.hpp"
 #include "framework/detectors/kernel/races/block_clocks.hpp"
+#include "framework/detectors/kernel/races/cached_reads.hpp"
 #include "framework/detectors/kernel/races/race.hpp"
 #include "framework/detectors/kernel/races/shadow.hpp"
 
@@ -16,7 +17,10 @@ struct MemoryRequest {
   ShadowAddress address = 0;  ///< Of its first lane.
   AccessRecord record;
   FootprintBits footprint{};
-  bool clocks_in_use = false;  ///< The launch has run a fence or a partial barrier.
+  bool clocks_in_use = false;    ///< The launch has run a fence or a partial barrier.
+  bool mixes_read_only = false;  ///< The launch both writes this buffer and loads it through the read-only cache.
+  /// Set for an ordinary load by a warp that has read a flag and has not run a fence since.
+  const CachedReads* cached_reads = nullptr;
 };
 
 /// Counters of a launch's global memory that depend on the history of each cell, so the race check keeps them.

@@ -39,9 +39,8 @@ inline constexpr unsigned kPageBits = 12;
 inline constexpr std::uint64_t kPageBytes = std::uint64_t{1} << kPageBits;
 inline constexpr unsigned kWidestCellBits = 4;
 
-/// The ways in which a cell was accessed, with one bit for each entry of the table in footprint.cpp. It is not a plain
-/// byte, because the compiler would assume that a store to it changes anything else in the hot loops.
-enum class FootprintBits : std::uint8_t {};
+/// The ways in which a cell was accessed, with one bit for each entry of the table in footprint.cpp.
+enum class FootprintBits : std::uint16_t {};
 
 constexpr FootprintBits operator|(FootprintBits a, FootprintBits b) {
   return static_cast<FootprintBits>(static_cast<unsigned>(a) | static_cast<unsigned>(b));

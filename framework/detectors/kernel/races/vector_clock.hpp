@@ -17,6 +17,8 @@ class VectorClock {
   std::uint32_t time_of(std::uint64_t key) const;
   /// Keeps the later time of each key.
   void join(const VectorClock& other) { root_ = joined(root_, other.root_); }
+  /// Whether the two share their whole tree. A join that adds nothing keeps this true of a copy made before it.
+  bool is_copy_of(const VectorClock& other) const { return root_ == other.root_; }
 
  private:
   struct Node;

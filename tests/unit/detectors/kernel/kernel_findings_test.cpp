@@ -55,13 +55,25 @@ TEST_CASE("an increment by many threads is sent to atomics") {
   CHECK(launch.findings()[0].help.starts_with("use an atomic such as `atomicAdd`"));
 }
 
-TEST_CASE("the toolkit's own races are not the student's, but storage reused between its calls is") {
+TEST_CASE("a race in a library is the student's only if the caller can have caused it") {
   ScriptedLaunch launch;
-  race_on_tile(launch, 105, 205, 0);
+  launch.store({.site = 105, .space = kShared}, 1);
+  launch.load({.site = 205, .lanes = 0b10, .space = kShared});
   race_on_tile(launch, 100, 200, 4);
   CHECK_FALSE(launch.races());
   race_on_tile(launch, 106, 107, 8);
-  CHECK(launch.races());
+  CHECK(launch.findings().at(0).help.starts_with("put `__syncthreads()` between the calls at lines 6 and 7"));
+  race_on_tile(launch, 110, 210, 12);
+  CHECK(launch.findings().at(1).help.starts_with("declare an array of `TempStorage`"));
+}
+
+TEST_CASE("very many racing lines give a few short findings") {
+  ScriptedLaunch launch;
+  for (ptx::Site line = 1; line < 90; line += 2) race_on_tile(launch, line, line + 1, line * 4ULL);
+  const std::vector<Finding> findings = launch.findings();
+  REQUIRE(findings.size() == 4);
+  CHECK(findings.back().locations.size() == 13);
+  CHECK(findings.back().notes.back() == "the same problem is also on 72 more lines");
 }
 
 TEST_CASE("overruns of one array are one finding, and explain its unwritten elements") {

@@ -25,6 +25,8 @@ struct Step {
   ptx::Ordering ordering = ptx::Ordering::weak;
   ptx::Scope scope = ptx::Scope::device;
   bool polls = false;
+  ptx::ValueUse value_use = ptx::ValueUse::data;
+  ptx::Caching caching = ptx::Caching::normal;
   std::uint32_t used_bytes = ~0U;
 
   std::uint64_t offset(unsigned lane) const { return offset_of ? offset_of(lane) : base + lane * stride; }
@@ -35,9 +37,11 @@ class ScriptedLaunch {
  public:
   static constexpr std::uint32_t kBytes = 1 << 14;
   static constexpr int kLaunchLine = 99;
+  static constexpr ptx::Site kFenceSite = 97, kWarpBarrierSite = 98;
 
   explicit ScriptedLaunch(std::uint32_t blocks = 2, std::uint32_t threads = 96)
       : listener(threads, pool_), blocks_(blocks), threads_(threads) {
+    listener.expect_fences();
     buffer.buffer = {.size = kBytes, .name = "data"};
     for (std::uint32_t block = 0; block < blocks; ++block) listener.block_started(block, block);
     memories_.assign(blocks + 1, std::vector<std::byte>(kBytes));
@@ -63,11 +67,14 @@ class ScriptedLaunch {
 
   void barrier(std::uint32_t block) { listener.barrier_passed(block, {}, true); }
   void barrier(std::uint32_t block, std::vector<LaneMask> threads) { listener.barrier_passed(block, threads, false); }
+  /// `bar.arrive` by one warp, and the release of the threads that wait at that barrier.
+  void arrive(std::uint32_t warp) { listener.barrier_arrived({0, 0, warp}, kAllLanes, 1, kWarpBarrierSite - 2); }
+  void pass_named_barrier(std::vector<LaneMask> waited) { listener.named_barrier_passed(0, 1, waited, waited); }
   void sync_warp(std::uint32_t block, std::uint32_t warp, LaneMask lanes = kAllLanes) {
-    listener.warp_synced({block, block, warp}, lanes);
+    listener.warp_synced({block, block, warp}, lanes, kWarpBarrierSite);
   }
   void fence(std::uint32_t block, std::uint32_t warp, LaneMask lanes = 1, ptx::Scope scope = ptx::Scope::device) {
-    listener.fenced({block, block, warp}, lanes, scope);
+    listener.fenced({block, block, warp}, lanes, scope, kFenceSite);
   }
 
   /// Site 0 has no line, and sites from 100 up are the toolkit's code, inlined at line site - 100.
@@ -82,6 +89,8 @@ class ScriptedLaunch {
                                           return SourceLine{"a.cu", static_cast<int>(site % 100)};
                                         },
                                     .in_toolkit = [](ptx::Site site) { return site == 0 || site >= 100; },
+                                    .in_library = [](ptx::Site site) { return site == 0 || site >= 100; },
+                                    .callers_of = [](ptx::Site) { return std::vector<SourceLine>(); },
                                     .buffer = [this](BufferId) -> const Buffer& { return buffer.buffer; }};
     return launch_findings(listener.evidence(), context, std::nullopt);
   }
@@ -124,6 +133,8 @@ class ScriptedLaunch {
     access.ordering = step.ordering;
     access.scope = step.scope;
     access.polls = step.polls;
+    access.value_use = step.value_use;
+    access.caching = step.caching;
     access.lanes = step.lanes;
     access.width = step.width;
     access.used_bytes = step.used_bytes;

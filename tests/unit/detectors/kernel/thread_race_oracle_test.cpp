@@ -96,6 +96,7 @@ class RandomProgram {
       launch.fence(block, warp);
       launch.swap({.site = 50, .block = block, .warp = warp, .base = flag});
       launch.swap({.site = 50, .block = 1 - block, .base = flag});
+      launch.fence(1 - block, 0);
       oracle.hand_over(RaceOracle::threads_of(block, warp, 1)[0], RaceOracle::threads_of(1 - block, 0, 1)[0]);
     } else {
       const LaneMask second = choice == 1 ? kAllLanes : lanes;

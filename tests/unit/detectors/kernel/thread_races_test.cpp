@@ -37,6 +37,78 @@ TEST_CASE("named barriers order the warps that take part, transitively") {
   CHECK(launch.races());
 }
 
+TEST_CASE("bar.arrive releases what came before it, and orders nothing else") {
+  ScriptedLaunch launch(1, 64);
+  launch.store({.space = kShared}, 1);
+  launch.store({.site = 2, .warp = 1, .space = kShared, .base = 4}, 1);
+  launch.arrive(0);
+  launch.store({.site = 3, .space = kShared, .base = 8}, 1);
+  launch.pass_named_barrier({0, kAllLanes});
+  launch.load({.site = 4, .warp = 1, .space = kShared});
+  CHECK_FALSE(launch.races());
+  SUBCASE("a write after the arrival") { launch.load({.site = 5, .warp = 1, .space = kShared, .base = 8}); }
+  SUBCASE("a read by the warp that only arrived") { launch.load({.site = 5, .space = kShared, .base = 4}); }
+  CHECK(launch.races());
+}
+
+TEST_CASE("a reader without a fence gets a warning, and an error if its block may have cached the old value") {
+  ScriptedLaunch launch;
+  std::optional<Severity> expected = Severity::warning;
+  Step read{.site = 5, .block = 1, .base = 64};
+  std::optional<ptx::Scope> fence;
+  SUBCASE("no earlier read") {}
+  SUBCASE("an earlier read of another sector") { launch.load({.site = 6, .block = 1, .base = 96}); }
+  SUBCASE("an earlier read of the same sector") {
+    launch.load({.site = 6, .block = 1, .warp = 1, .base = 68});
+    expected = Severity::error;
+  }
+  SUBCASE("an earlier read of the same sector, and then a fence") {
+    launch.load({.site = 6, .block = 1, .base = 68});
+    launch.fence(1, 0);
+  }
+  SUBCASE("a fence of block scope") { fence = ptx::Scope::block; }
+  SUBCASE("a fence of device scope") {
+    fence = ptx::Scope::device;
+    expected.reset();
+  }
+  SUBCASE("a volatile read") {
+    read.ordering = kVolatile;
+    expected.reset();
+  }
+  launch.store({.base = 64}, 1);
+  launch.fence(0, 0);
+  launch.take_ticket({.site = 2});
+  launch.take_ticket({.site = 2, .block = 1});
+  if (fence) launch.fence(1, 0, 1, *fence);
+  launch.load(read);
+  launch.load(read);
+  const std::vector<Finding> findings = launch.findings();
+  REQUIRE(findings.size() == (expected ? 1 : 0));
+  if (expected) CHECK(severity_of(findings[0]) == *expected);
+}
+
+TEST_CASE("a load that only decides branches is a warning beside atomics, and an error beside a store") {
+  ScriptedLaunch launch;
+  launch.load({.value_use = ptx::ValueUse::branches_only});
+  launch.add({.site = 2, .block = 1});
+  REQUIRE(launch.findings().size() == 1);
+  CHECK(severity_of(launch.findings()[0]) == Severity::warning);
+  launch.store({.site = 3, .block = 1}, 1);
+  REQUIRE(launch.findings().size() == 1);
+  CHECK(severity_of(launch.findings()[0]) == Severity::error);
+}
+
+TEST_CASE("a read-only load is found on the fast path too, and only on written bytes") {
+  ScriptedLaunch launch;
+  launch.store({.lanes = kAllLanes, .stride = 4}, 1);
+  Step read{.site = 2, .lanes = kAllLanes, .base = 128, .stride = 4, .caching = ptx::Caching::read_only};
+  launch.load(read);
+  CHECK_FALSE(launch.races());
+  read.base = 0;
+  launch.load(read);
+  CHECK(launch.findings().at(0).kind == FindingKind::aliased_memory);
+}
+
 TEST_CASE("races are exact to the byte") {
   ScriptedLaunch launch;
   launch.store({.width = 16, .base = 16}, 1);
@@ -130,6 +202,7 @@ TEST_CASE("a ticket orders what was fenced before it") {
   }
   launch.take_ticket({.site = 2});
   launch.take_ticket({.site = 2, .block = 1});
+  launch.fence(1, 0);
   launch.barrier(1);
   launch.load({.site = 3, .block = 1, .warp = 2, .base = 64});
   launch.store({.site = 4, .block = 1, .warp = 2}, 0);

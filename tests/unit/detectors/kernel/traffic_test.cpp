@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <map>
+
 #include "tests/unit/detectors/kernel/scripted_launch.hpp"
 
 namespace cudalab::detectors::testing {
@@ -101,6 +103,19 @@ TEST_CASE("polls and signals have atomic footprints") {
   CHECK((footprints[0].mode == AccessMode::read && footprints[0].bytes == ByteSet({0, 4})));
   CHECK((footprints[1].mode == AccessMode::atomic_read && footprints[1].bytes == ByteSet({8, 12})));
   CHECK((footprints[2].mode == AccessMode::atomic_write && footprints[2].bytes == ByteSet({16, 20})));
+}
+
+TEST_CASE("a footprint keeps each scope apart, and volatile has none") {
+  ScriptedLaunch launch;
+  launch.add({.scope = ptx::Scope::system});
+  launch.add({.site = 2, .base = 4});
+  launch.add({.site = 3, .base = 8, .scope = ptx::Scope::block});
+  launch.store({.site = 4, .base = 12, .ordering = kVolatile, .scope = ptx::Scope::system}, 1);
+  std::map<AtomicScope, std::uint64_t> starts;
+  for (const Access& access : launch.listener.footprints()) starts[access.scope] = access.bytes.bounds().begin;
+  CHECK(starts ==
+        decltype(starts){
+            {AtomicScope::system, 0}, {AtomicScope::device, 4}, {AtomicScope::block, 8}, {AtomicScope::none, 12}});
 }
 
 }  // namespace cudalab::detectors::testing
