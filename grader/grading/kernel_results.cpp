@@ -4,9 +4,13 @@
 // emulator spoils the results that the host gets from kernels. If its output is still right, it does not use them. A
 // program that checks the GPU's results on the CPU notices the difference, so it passes.
 //
-// Some cases have an output that no spoiling changes, such as an empty input. So the check fails only if
-// - no case's output depends on a kernel, or
-// - the timed case's output does not, although the model answer's does. This finds a CPU loop for large inputs only.
+// Only a right output can be tested: a program that prints "FAILED" prints that again. And some right outputs are not
+// changed by any spoiling, as for an empty input. So the check fails only if
+// - no case launches a kernel, or
+// - the output is right on every case, and depends on a kernel on none, or
+// - the output of the main case does not depend on a kernel, although the model answer's does. This finds a CPU loop
+// for
+//   large inputs only. The main case is the timed one, or else the largest case with a right output.
 #include "grader/grading/kernel_results.hpp"
 
 #include <algorithm>
@@ -30,7 +34,8 @@ class SpoilingTest {
     return std::ranges::any_of(std::array{protocol::Spoiling::scramble, protocol::Spoiling::swap_zeros},
                                [&](protocol::Spoiling spoiling) {
                                  setting.spoiling = spoiling;
-                                 return has_changed(machine_.run(lab_, build, run.data, setting), run);
+                                 const backends::RunOutcome spoiled = machine_.run(lab_, build, run.data, setting);
+                                 return judge_output(lab_, code_, run.data, spoiled).has_value();
                                });
   }
 
@@ -46,13 +51,6 @@ class SpoilingTest {
   }
 
  private:
-  bool has_changed(const backends::RunOutcome& spoiled, const ProgramRun& run) const {
-    const std::optional<rules::Breach> wrong = judge_output(lab_, code_, run.data, spoiled);
-    if (run.verdict.output().state == Judgement::State::holds) return wrong.has_value();
-    return !wrong || wrong->message != run.verdict.output().breach.message ||
-           !(spoiled.out + spoiled.err).starts_with(run.verdict.printed);
-  }
-
   const lab::Lab& lab_;
   const lab::LabCode& code_;
   const Machine& machine_;
@@ -67,27 +65,30 @@ void judge_use_of_kernel_results(const lab::Lab& lab, const lab::LabCode& code, 
   const auto judgement = [&](const ProgramRun& run) -> Judgement& {
     return run.verdict.judgements[check - lab.checks.begin()];
   };
-  const auto fail = [&](const ProgramRun& run) {
-    judgement(run) = {Judgement::State::fails,
-                      {"the output does not come from a kernel: when cudalab changed the results of your kernels in a "
-                       "second run, the program printed the same output"}};
-  };
-  std::vector<const ProgramRun*> others;
-  const ProgramRun* timed = nullptr;
+  std::vector<const ProgramRun*> judged, right;
   for (const ProgramRun& run : runs) {
     if (judgement(run).state != Judgement::State::holds) continue;
-    if (run.data.spec->name == lab.timed_case) timed = &run;
-    if (&run != timed) others.push_back(&run);
+    judged.push_back(&run);
+    if (run.verdict.output().state == Judgement::State::holds) right.push_back(&run);
   }
+  const auto fail = [&](const std::vector<const ProgramRun*>& failing, const std::string& message) {
+    for (const ProgramRun* run : failing) judgement(*run) = {.state = Judgement::State::fails, .breach = {message}};
+  };
+  if (std::ranges::none_of(judged, &ProgramRun::launched_a_kernel))
+    return fail(judged, "the program launches no kernel");
+  if (right.empty()) return;
 
   const SpoilingTest test(lab, code, machine);
-  if (timed != nullptr && test.depends_on_kernels(build, *timed)) return;
-  if (std::ranges::any_of(others, [&](const ProgramRun* run) { return test.depends_on_kernels(build, *run); })) {
-    if (timed != nullptr && test.model_depends_on_kernels(timed->data)) fail(*timed);
-    return;
-  }
-  if (timed != nullptr) fail(*timed);
-  for (const ProgramRun* run : others) fail(*run);
+  const auto timed =
+      std::ranges::find(right, lab.timed_case, [](const ProgramRun* run) { return run->data.spec->name; });
+  const ProgramRun* const main_case = timed != right.end() ? *timed : right.back();
+  if (test.depends_on_kernels(build, *main_case)) return;
+  const std::string not_used =
+      "the output does not come from a kernel: when cudalab changed the results of your kernels in a second run, the "
+      "program still printed the expected output";
+  const auto depends = [&](const ProgramRun* run) { return run != main_case && test.depends_on_kernels(build, *run); };
+  if (right.size() == judged.size() && std::ranges::none_of(right, depends)) return fail(right, not_used);
+  if (test.model_depends_on_kernels(main_case->data)) fail({main_case}, not_used);
 }
 
 }  // namespace cudalab::grading

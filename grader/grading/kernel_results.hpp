@@ -13,6 +13,7 @@ struct ProgramRun {
   CaseVerdict& verdict;
   RunSetting setting;          ///< Of the run that was judged.
   std::size_t operations = 0;  ///< How many that run had.
+  bool launched_a_kernel = false;
 };
 
 /// Judges the check `on-device` of a whole-program lab, and changes the verdicts where it fails.

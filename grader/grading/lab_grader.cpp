@@ -54,6 +54,7 @@ struct EmulatedRun {
   CaseVerdict verdict;
   RunSetting setting;
   std::size_t operations = 0;
+  bool launched_a_kernel = false;
   bool may_be_the_courses_failure = false;
   std::optional<Timing> timing;  ///< Of the timed case, if it returned.
 };
@@ -135,6 +136,7 @@ class LabGrader {
     run.verdict = judge_run(lab_, *code_, build_, data, outcome);
     run.may_be_the_courses_failure = is_suspect && run.verdict.output().state == Judgement::State::fails;
     run.operations = outcome.trace.operations.size();
+    run.launched_a_kernel = std::ranges::count(outcome.trace.operations, OpKind::kernel, &Operation::kind) > 0;
     if (data.spec == timed_ && run.verdict.returned) run.timing = timing_of_run(data, outcome);
     return run;
   }
@@ -176,8 +178,11 @@ class LabGrader {
     for (std::size_t i = 0; i < runs.size(); ++i) {
       EmulatedRun& run = runs[i];
       if (run.may_be_the_courses_failure) refuse_impossible_case(lab_, *code_, cases_[i], machine_, Target::emulator);
-      program_runs.push_back(
-          {.data = cases_[i], .verdict = run.verdict, .setting = run.setting, .operations = run.operations});
+      program_runs.push_back({.data = cases_[i],
+                              .verdict = run.verdict,
+                              .setting = run.setting,
+                              .operations = run.operations,
+                              .launched_a_kernel = run.launched_a_kernel});
       kernels_print_debug_output_ = kernels_print_debug_output_ || run.setting.drop_kernel_printf;
       if (run.timing) add_model_time(timing_.emplace_back(std::move(*run.timing)), model_ ? model_->trace : nullptr);
     }

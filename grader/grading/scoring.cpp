@@ -174,7 +174,9 @@ class Scorer {
     check.lines = breach.lines;
     check.message = fmt::format("{}\non case `{}`", breach.message, verdict.spec->name);
     if (!verdict.numbers.empty()) check.message += fmt::format(" ({})", verdict.numbers);
-    if (failing.size() > 1) check.message += fmt::format(", the smallest of {} that fail", failing.size());
+    if (failing.size() == 1) return;
+    // How large a whole program's case is may be hidden in its arguments.
+    check.message += fmt::format(", {} of {} that fail", lab_.signature ? "the smallest" : "one", failing.size());
   }
 
   void explain_race(const std::vector<const CaseVerdict*>& failing, Check& output) const {

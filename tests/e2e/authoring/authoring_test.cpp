@@ -44,7 +44,8 @@ TEST_CASE("the tutorial's lab validates") {
 
 TEST_CASE("the example with hooks validates") {
   const Finished validated = run_cudalab({"validate"}, {.folder = source_path("examples")});
-  CHECK_MESSAGE(mentions(validated.out, "valid    2 correct, 2 wrong"), validated.out, validated.err);
+  CHECK_MESSAGE(mentions(validated.out, "valid    spmv: the stub scores 0 of 10; 2 correct, 2 wrong"), validated.out,
+                validated.err);
 }
 
 TEST_CASE("validate names each broken promise") {

@@ -111,6 +111,20 @@ TEST_CASE("a whole program must print what its kernels computed") {
   }
 }
 
+TEST_CASE("a race costs a program that checks itself the same, whether it prints PASSED or FAILED") {
+  const GradedCourse course;
+  course.define("program: true\ncases: {only: {input: 0, output: PASSED}}\n");
+  fs::remove(course.path("labs/x/reference.cpp"));
+  const auto racing = [](const std::string& threads) {
+    return replaced(doubling_program("*x += 1;", R"(puts(h == 2 ? "PASSED" : "FAILED");)"), "<<<1, 1>>>", threads);
+  };
+  const Grade hidden = course.grade(racing("<<<2, 1>>>")), visible = course.grade(racing("<<<1, 2>>>"));
+  CHECK(hidden.check("output").at("passed") == true);
+  CHECK(visible.check("output").at("passed") == false);
+  CHECK(hidden.score() == 1);
+  CHECK(visible.score() == 1);
+}
+
 TEST_CASE("points for speed compare the same inputs, and can be on kernels alone") {
   const GradedCourse course;
   course.define(replaced(kSumLab, "n: 1000", "n: {integers: [1000, 200000]}") +
