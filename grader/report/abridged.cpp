@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "framework/support/text.hpp"
@@ -87,7 +88,7 @@ Compilation abridged(const Compilation& compilation) {
   result.output = abridged_text(compilation.output, kMostCompilerLines);
   std::vector<compile::Diagnostic>& diagnostics = result.diagnostics;
   if (diagnostics.size() > kMostDiagnostics) {
-    std::ranges::stable_partition(diagnostics, &compile::Diagnostic::is_error);
+    std::stable_partition(diagnostics.begin(), diagnostics.end(), std::mem_fn(&compile::Diagnostic::is_error));
     diagnostics.resize(kMostDiagnostics);
   }
   const auto first_error = std::ranges::find_if(diagnostics, &compile::Diagnostic::is_error);

@@ -129,8 +129,10 @@ Stub find_stub(const lab::Course& course, const lab::Lab& lab) {
   }
   const LabHistory history(lab);
   for (const Commit& commit : history.staff_corrections()) {
-    const std::optional<Stub> corrected = version_at(commit, lab);
-    if (corrected && !looks_like_work(lab, *corrected, /*may_earn_points=*/false)) return *corrected;
+    std::optional<Stub> corrected = version_at(commit, lab);
+    if (!corrected || looks_like_work(lab, *corrected, /*may_earn_points=*/false)) continue;
+    corrected->is_certain = true;
+    return *corrected;
   }
 
   const fs::path kept = first_seen_folder(course, lab);
