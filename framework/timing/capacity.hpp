@@ -9,7 +9,8 @@ struct Period {
 };
 
 /// How much of one resource, from 0 to 1, is taken at each moment. Work that was booked first keeps its place, and
-/// later work gets what is left. Every call looks at a bounded stretch of the timeline.
+/// later work gets what is left. It is a step function of time. A call looks at only a fixed number of steps and
+/// estimates the rest, so that a long run costs no more per operation than a short one.
 class Capacity {
  public:
   /// When work would run that needs `share` of the resource for `duration`, and is slower while it gets less.

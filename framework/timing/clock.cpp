@@ -31,7 +31,8 @@ Clock::Clock(Profile profile) : profile_(std::move(profile)) {}
 
 double Clock::wake_cost() const { return profile_.host_us.wake; }
 
-/// The CPU's share of a copy: between pageable memory and the driver's buffers, or all of one within the host.
+/// The time that the CPU spends on a copy: between pageable memory and the driver's buffers, or all of one within the
+/// host.
 double Clock::staging_us(const Operation& operation) const {
   if (operation.kind != OpKind::copy) return 0;
   const bool pageable = operation.copy.from == MemoryKind::pageable || operation.copy.to == MemoryKind::pageable;
@@ -88,7 +89,8 @@ Period Clock::compute(const Operation& operation, double earliest) {
   return {running.start > earliest + setup ? running.start : earliest, running.end};
 }
 
-/// An engine does one copy at a time, and the two directions share the link.
+/// An engine does one copy at a time, so the copy takes the first idle gap that is long enough. The two directions
+/// share the link between the host and the device.
 Period Clock::transfer(const Operation& operation, double earliest) {
   const bool up = operation.is_upload();
   const Bandwidths& rate = profile_.gb_per_s;
@@ -97,7 +99,7 @@ Period Clock::transfer(const Operation& operation, double earliest) {
   const double wire_us = transfer_us(static_cast<double>(operation.bytes), full_rate);
   const double duration = std::max(wire_us, staging_us(operation));
   const double share = std::clamp(full_rate / rate.both_ways * (duration > 0 ? wire_us / duration : 1), 0.0, 1.0);
-  Capacity& engine = copy_engines_.at(up || profile_.copy_engines == 1 ? 0 : 1);
+  Capacity& engine = up || profile_.copy_engines == 1 ? upload_engine_ : download_engine_;
   for (int tried = 0;; ++tried) {
     const Period gap = engine.next_gap(tried < kGapsTried ? earliest : engine.end());
     const Period moving = link_.plan(gap.start + setup, duration, share);

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <array>
-
 #include "framework/timing/capacity.hpp"
 #include "framework/timing/profile.hpp"
 #include "framework/trace/operation.hpp"
 
 namespace cudalab::timing {
 
-/// The modelled timeline of the device's engines. All times are in microseconds.
+/// The modelled timeline of the device's engines, by greedy list scheduling: operations are scheduled in the order that
+/// they ran, each at the earliest time when its engine has room, and none is moved later. Times are in microseconds.
 class Clock {
  public:
   explicit Clock(Profile profile);
@@ -33,7 +32,7 @@ class Clock {
 
   Profile profile_;
   Capacity multiprocessors_, link_;
-  std::array<Capacity, 2> copy_engines_;  ///< For uploads, and for downloads where the device has a second.
+  Capacity upload_engine_, download_engine_;  ///< A device with one copy engine uses the first for both.
 };
 
 }  // namespace cudalab::timing

@@ -12,15 +12,17 @@ constexpr double kLineBytes = 128;
 constexpr double kLeastShare = 1.0 / 128;  ///< No more kernels than that run at once.
 constexpr double kLoadsInFlight = 4;       ///< The compiler starts about this many of a warp's loads before it waits.
 
-/// Through the L2 cache alone while they fit it with room to spare.
+/// Bytes move at the speed of the L2 cache if they fill at most three quarters of it, and otherwise at that of memory.
 double memory_us(const Profile& profile, double bytes) {
   const bool cached = bytes <= 0.75 * static_cast<double>(profile.l2_bytes);
   return bytes / (1000 * (cached ? profile.gb_per_s.l2 : profile.gb_per_s.memory));
 }
 
-class KernelModel {
+/// A roofline estimate: a kernel takes as long as the slowest of its busiest multiprocessor, its chain of latencies,
+/// and the units that the whole device shares.
+class KernelEstimate {
  public:
-  KernelModel(const Profile& profile, const Operation& operation, const KernelRecord& kernel)
+  KernelEstimate(const Profile& profile, const Operation& operation, const KernelRecord& kernel)
       : profile_(profile),
         cost_(profile.cycles),
         kernel_(kernel),
@@ -108,7 +110,7 @@ class KernelModel {
     const double atomics = count(Counter::global_atomics);
     // A cache line serves one sector of one request at a time, and each address one thread at a time.
     const double requests = std::max(1.0, count(Counter::global_atomic_requests));
-    // Lanes that never meet on an address are taken to be neighbours, which share their sectors.
+    // If lanes never conflict on an address, assume that their addresses are consecutive, and so share sectors.
     const double scattered = std::min(1.0, count(Counter::global_atomic_conflicts) / requests);
     const double sectors = atomics * std::max(scattered, sizeof(float) / kSectorBytes);
     const double on_one_line = std::max(static_cast<double>(kernel_.busiest_address),
@@ -130,7 +132,7 @@ class KernelModel {
 
 Demand kernel_demand(const Profile& profile, const Operation& operation) {
   if (!operation.kernel) return {0, kLeastShare};
-  return KernelModel(profile, operation, *operation.kernel).demand();
+  return KernelEstimate(profile, operation, *operation.kernel).demand();
 }
 
 Demand streaming_demand(const Profile& profile, std::uint64_t bytes) {

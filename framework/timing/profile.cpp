@@ -102,7 +102,7 @@ void read_costs(const yaml::Fields& fields, Profile& profile) {
 }
 
 Profile read_profile(const yaml::Value& document) {
-  // The version comes first: another version's keys would only mislead.
+  // Check the version first. Otherwise a profile of another version would get confusing errors about its keys.
   for (const yaml::Value& entry : document.entries()) {
     if (entry.key() == "schema" && entry.integer() != kProfileSchema) {
       entry.fail(fmt::format("this cudalab reads profiles of schema {}, not {}", kProfileSchema, entry.text()));

@@ -47,11 +47,20 @@ class FiledUses {
   void add(const Filed& newest, const Order& order) {
     filed_.push_back(newest);
     if (filed_.size() < tidy_at_) return;
+    // The candidates are the chain's latest use, and its latest use with the same bounds, as in a loop over columns.
     std::map<std::uint32_t, Filed> latest;
+    std::map<std::tuple<std::uint32_t, AccessMode, std::uint64_t, std::uint64_t>, Filed> latest_alike;
     std::vector<Filed> kept;
     for (auto older = filed_.rbegin(); older != filed_.rend(); ++older) {
-      const auto [newer, first] = latest.try_emplace(order.chain_of(older->use.op), *older);
-      if (first || !stands_in_for(newer->second, *older)) kept.push_back(*older);
+      const auto is_replaced = [&](auto& candidates, const auto& key) {
+        const auto [newer, first] = candidates.try_emplace(key, *older);
+        return !first && stands_in_for(newer->second, *older);
+      };
+      const std::uint32_t chain = order.chain_of(older->use.op);
+      const ByteRange bounds = older->solid ? ByteRange() : older->use.access->bytes.bounds();
+      if (is_replaced(latest, chain)) continue;
+      if (!is_replaced(latest_alike, std::tuple(chain, older->use.mode(), bounds.begin, bounds.end)))
+        kept.push_back(*older);
     }
     filed_.assign(kept.rbegin(), kept.rend());
     tidy_at_ = std::max<std::size_t>(8, 2 * filed_.size());

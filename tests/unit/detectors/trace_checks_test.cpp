@@ -75,6 +75,58 @@ TEST_CASE_FIXTURE(TwoStreams, "data that is published through a flag") {
   }
 }
 
+Access atomic(BufferId buffer, AccessMode mode, AtomicScope scope) {
+  return {.buffer = buffer, .mode = mode, .bytes = ByteSet({0, 4}), .scope = scope};
+}
+
+TEST_CASE_FIXTURE(TwoStreams, "an atomic is atomic only within its scope") {
+  const auto update = [&](AtomicScope scope) { return atomic(host, AccessMode::atomic_write, scope); };
+  std::string expected;
+  SUBCASE("device scope holds between launches") {
+    kernel(one, {update(AtomicScope::device)});
+    kernel(two, {update(AtomicScope::device)});
+  }
+  SUBCASE("block scope does not") {
+    kernel(one, {update(AtomicScope::block)});
+    kernel(two, {update(AtomicScope::device)});
+    expected = "stream-race";
+  }
+  SUBCASE("system scope holds against the host") {
+    kernel(one, {update(AtomicScope::system)});
+    host_code({update(AtomicScope::system)});
+  }
+  SUBCASE("device scope does not") {
+    kernel(one, {update(AtomicScope::device)});
+    host_code({update(AtomicScope::system)});
+    expected = "host-race";
+  }
+  SUBCASE("two volatile stores race") {
+    kernel(one, {update(AtomicScope::none)});
+    kernel(two, {update(AtomicScope::none)});
+    expected = "stream-race";
+  }
+  SUBCASE("unless they are a handshake") {
+    kernel(one, {update(AtomicScope::none)});
+    kernel(two, {atomic(host, AccessMode::atomic_read, AtomicScope::none), update(AtomicScope::none)});
+  }
+  CHECK(kinds() == expected);
+}
+
+TEST_CASE_FIXTURE(TwoStreams,
+                  "a load that only decides branches gets a warning against atomics, and an error otherwise") {
+  Access guess = reading(device, {0, 4});
+  guess.only_decides = true;
+  kernel(one, {guess});
+  Severity expected = Severity::warning;
+  SUBCASE("an atomic") { kernel(two, {atomic(device, AccessMode::atomic_write, AtomicScope::device)}); }
+  SUBCASE("a plain store") {
+    kernel(two, {writing(device, {0, 4})});
+    expected = Severity::error;
+  }
+  REQUIRE(kinds() == "stream-race");
+  CHECK(severity_of(trace.findings[0]) == expected);
+}
+
 TEST_CASE_FIXTURE(TwoStreams, "a host wait between two streams") {
   kernel(one, {writing(host, kLow)});
   synchronize(one);
