@@ -65,6 +65,7 @@ struct CheckedLaunch::State {
     struct Summary {
       SourceLine first_line;
       bool only_decides = true;
+      bool waits = false;
     };
     std::map<std::tuple<BufferId, AccessMode, AtomicScope>, Summary> summaries;
     const std::set<ptx::Site>& guesses = listener.evidence().guess_loads;
@@ -73,13 +74,18 @@ struct CheckedLaunch::State {
       Summary& summary = summaries[{*traffic.buffer, traffic.footprint.mode, traffic.footprint.scope}];
       if (!summary.first_line.known()) summary.first_line = execution.line_of(traffic.site);
       summary.only_decides &= traffic.only_decides || guesses.contains(traffic.site);
+      summary.waits |= traffic.waits;
     }
     std::vector<Access> footprints = listener.footprints();
+    std::vector<Access>
+        flags;  // An atomic that waits on a flag is also a reader of it, so a volatile store may set it.
     for (Access& access : footprints) {
       const Summary& summary = summaries[{access.buffer, access.mode, access.scope}];
       access.at = summary.first_line;
       access.only_decides = access.mode == AccessMode::read && summary.only_decides;
+      if (summary.waits) flags.emplace_back(access).mode = AccessMode::atomic_read;
     }
+    footprints.insert(footprints.end(), flags.begin(), flags.end());
     return footprints;
   }
 

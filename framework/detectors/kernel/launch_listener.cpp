@@ -48,9 +48,12 @@ LaunchListener::SiteState& LaunchListener::switch_state(const ptx::WarpAccess& a
 }
 
 LaunchListener::SiteOnBuffer LaunchListener::add_site_on_buffer(const ptx::WarpAccess& access) {
-  Traffic& traffic = traffic_.emplace_back(Traffic{.site = access.site,
-                                                   .footprint = footprint_class(access),
-                                                   .only_decides = access.value_use == ptx::ValueUse::branches_only});
+  Traffic& traffic =
+      traffic_.emplace_back(Traffic{.site = access.site,
+                                    .footprint = footprint_class(access),
+                                    .only_decides = access.value_use == ptx::ValueUse::branches_only,
+                                    .waits = access.kind == ptx::AccessKind::atomic &&
+                                             (access.polls || access.value_use == ptx::ValueUse::branches_only)});
   if (access.allocation != nullptr) traffic.buffer = access.allocation->id;
   const ShadowAddress start = traffic.buffer ? start_of(*traffic.buffer) : 0;
 

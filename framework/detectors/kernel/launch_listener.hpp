@@ -26,6 +26,7 @@ struct Traffic {
   std::optional<BufferId> buffer;
   FootprintClass footprint;
   bool only_decides = false;  ///< As in Access, but without the guesses, which are in the Evidence.
+  bool waits = false;         ///< An atomic update that reads a flag, as in `while (atomicAdd(flag, 0) == 0)`.
   Counters counters;
 };
 

@@ -17,7 +17,7 @@ TEST_CASE("the help fits the program, and following it fixes the program") {
                              {"late_wait", "host-race", "move cudaStreamSynchronize", "call cudaStreamSynchronize"},
                              {"wrong_stream", "host-race", "call cudaStreamSynchronize on stream 1"},
                              {"pooled_free", "use-after-free", "call cudaStreamSynchronize on stream 1", "event"},
-                             {"volatile_stores", "stream-race", "record an event on stream 1", "volatile"},
+                             {"volatile_stores", "stream-race", "record an event on stream 1"},
                              {"block_scope", "stream-race", "atomicAdd instead of atomicAdd_block"},
                              {"device_scope", "host-race", "atomicAdd_system"},
                              {"no_opt_in", "api-error", "cudaFuncAttributeMaxDynamicSharedMemorySize, 60000"},
