@@ -13,7 +13,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "framework/support/text.hpp"
 
@@ -222,7 +221,8 @@ class Scorer {
       const bool is_due = outcomes_[index] == Outcome::failed || outcomes_[index] == Outcome::lost_to_race;
       if (!is_due || spec.penalty == 0) continue;
       double left = spec.penalty;
-      for (Check& other : std::views::reverse(result_.checks)) {
+      for (std::size_t payer = result_.checks.size(); payer-- > 0;) {
+        Check& other = result_.checks[payer];
         const double taken = std::min(left, other.score);
         if (taken == 0) continue;
         other.score -= taken;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <span>
 
 namespace cudalab::grading {
 namespace {
@@ -34,7 +33,8 @@ bool was_poison_uploaded(const lab::ArrayData& array, const Trace& trace) {
   const std::size_t length = std::max(kConvincingPoisonBytes, lab::size_of(array.spec->element));
   if (array.before.size() < length) return false;
   const auto holds_poison = [&](const Access& access) {
-    return !std::ranges::search(access.values, std::span(array.before).first(length)).empty();
+    const lab::Bytes& values = access.values;
+    return std::search(values.begin(), values.end(), array.before.data(), array.before.data() + length) != values.end();
   };
   return std::ranges::any_of(trace.operations, [&](const Operation& operation) {
     return operation.is_upload() && std::ranges::any_of(operation.accesses, holds_poison);

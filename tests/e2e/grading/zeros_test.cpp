@@ -19,6 +19,19 @@ TEST_CASE("a provided file that does not compile is an error of the course") {
   CHECK(course.grade(sum_answer()).says("nothing defines `absent()`"));
 }
 
+TEST_CASE("a compiler that crashes is an error of the course") {
+  const GradedCourse course;
+  const std::string real = trimmed(run_command({"/bin/sh", "-c", "command -v g++"}).out);
+  course.write("bin/g++", "#!/bin/sh\ncase \"$*\" in *../work/*) kill -SEGV $$;; esac\nexec " + real + " \"$@\"\n");
+  std::filesystem::permissions(course.path("bin/g++"), std::filesystem::perms::owner_all);
+  const Reported graded = run_reported({"grade", "x", "--submission", "solutions"},
+                                       {.folder = course.path(),
+                                        .environment = {"CUDALAB_HOST_COMPILER=" + course.path("bin/g++").string(),
+                                                        "CUDALAB_CACHE=" + course.path("cache").string()}});
+  CHECK(graded.status == 2);
+  CHECK_MESSAGE(graded.report.at("labs").at(0).at("status") == "error", graded.out);
+}
+
 TEST_CASE("a provided header that the student's code breaks is the student's error") {
   const GradedCourse course("provided: [helper.h]\n");
   course.write("labs/x/helper.h", "inline int size() { return 1; }\n");
