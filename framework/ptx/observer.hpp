@@ -165,6 +165,7 @@ struct Fault {
   std::uint64_t amount = 0, bound = 0;
   std::optional<IndexOverflow> overflow;  ///< For out_of_bounds.
   bool loads_callee = false;   ///< The bad address is where a function pointer was to be read, as for a virtual call.
+  bool is_fragment = false;    ///< For uninitialized: the variable is an operand of a matrix product.
   bool folded = false;         ///< For uninitialized: the compiler replaced the unwritten value with a constant NaN.
   bool reader_waited = false;  ///< For copy_in_flight: the reader waited for its own copies, but this is another's.
   std::string detail;          ///< The assertion, the limit, or the unsupported instruction.

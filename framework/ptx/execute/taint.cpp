@@ -144,9 +144,11 @@ TaintTag tag_for(Context& context, const Fault& fault) {
   return entry->second = add_source(context, {.fault = fault, .is_register = is_register, .silent = excused});
 }
 
-TaintTag tag_for(Context& context, Fault fault, const std::shared_ptr<memory::UnwrittenRead>& read) {
+TaintTag tag_for(Context& context, const std::shared_ptr<memory::UnwrittenRead>& read,
+                 const std::function<Fault()>& describe) {
   const auto [entry, added] = context.record_tags.try_emplace(read.get());
   if (added) {
+    Fault fault = describe();
     fault.earlier_read = read;
     entry->second = add_source(context, {.fault = std::move(fault), .silent = read->reported, .record = read});
   }
@@ -161,6 +163,7 @@ TaintTag with_source(Context& context, const Warp& warp, Site site, unsigned lan
   if (tag != kNeverWritten) return tag;
   Fault unassigned = Context::fault(FaultKind::uninitialized, warp, site, lane);
   unassigned.space = Space::local;
+  unassigned.is_fragment = context.program.code[site].service == Service::matrix;
   return tag_for(context, unassigned);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "framework/ptx/execute/context.hpp"
 
 /// Unwritten values: dynamic taint tracking with a validity bit for each bit of a register, as in Valgrind's Memcheck.
@@ -27,8 +29,9 @@ namespace cudalab::ptx {
 
 /// The tag of values that come from the fault's site. The first fault of each kind at a site stands for all.
 TaintTag tag_for(Context& context, const Fault& fault);
-/// The tag of a value loaded, as `fault` says, from bytes that a kernel made from unwritten values.
-TaintTag tag_for(Context& context, Fault fault, const std::shared_ptr<memory::UnwrittenRead>& read);
+/// The tag of a value loaded from bytes that a kernel made from unwritten values. `describe` gives the load.
+TaintTag tag_for(Context& context, const std::shared_ptr<memory::UnwrittenRead>& read,
+                 const std::function<Fault()>& describe);
 constexpr bool is_computed(TaintTag tag) { return tag != kNeverWritten && (tag & 1) != 0; }
 /// Null for kWritten and kNeverWritten. The pointer holds until the next source is added.
 TaintSource* source_of(Context& context, TaintTag tag);

@@ -85,6 +85,7 @@ template <bool kFixed>
 __global__ void barrier_inside_a_guard(int* data, int* out) {
   __shared__ int tile[64];
   const int t = threadIdx.x, n = data[40];
+  if (n == 0) return;
   if (t < n) tile[t] = data[t];
   if (kFixed || t < n) {
     __syncthreads();  // expect: barrier-divergence
@@ -139,6 +140,18 @@ __global__ void tile_half_filled(int* data, int* out) {
 }
 
 template <bool kFixed>
+__global__ void accumulator_never_filled(int* data, int* out) {
+  TileA a;
+  TileB b;
+  Sums sums;
+  wmma::fill_fragment(a, data[1]);
+  wmma::fill_fragment(b, data[2]);
+  if (kFixed) wmma::fill_fragment(sums, 0.0f);
+  wmma::mma_sync(sums, a, b, sums);  // expect: uninitialized-read
+  out[threadIdx.x] = data[int(sums.x[0]) & 7];  // expect: uninitialized-read
+}
+
+template <bool kFixed>
 __global__ void histogram_never_cleared(int* data, int* out) {
   __shared__ int bins[8];
   if (kFixed && threadIdx.x < 8) bins[threadIdx.x] = 0;
@@ -154,7 +167,8 @@ int run_all(int* data, int* out) {
                                          bulk_copy_without_wait<kFixed>, half_a_mask_for_a_whole_warp<kFixed>,
                                          barrier_inside_a_guard<kFixed>, rows_padded_by_one<kFixed>,
                                          tile_at_an_odd_element<kFixed>, tile_chosen_by_thread<kFixed>,
-                                         tile_half_filled<kFixed>,       histogram_never_cleared<kFixed>};
+                                         tile_half_filled<kFixed>,       histogram_never_cleared<kFixed>,
+                                         accumulator_never_filled<kFixed>};
   for (const auto kernel : kernels) kernel<<<1, 64>>>(data, out);
   return sizeof kernels / sizeof *kernels;
 }

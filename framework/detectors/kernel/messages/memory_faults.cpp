@@ -62,6 +62,10 @@ std::string out_of_bounds_help(const ptx::Fault& fault, const DiagnosticContext&
 }
 
 std::string uninitialized_help(const ptx::Fault& fault) {
+  if (fault.is_fragment) {
+    return "give every fragment a value before `mma_sync`. Start the accumulator at 0 with "
+           "`wmma::fill_fragment(sums, 0.0f)`";
+  }
   if (fault.space == ptx::Space::local) {
     return "give it a value where you declare it, as in `= 0` or `= {}`. If the threads of a block should fill this "
            "array together, declare it `__shared__`";

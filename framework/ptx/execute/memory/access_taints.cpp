@@ -78,10 +78,17 @@ Taint taint_in_memory(const LaneAccess& access, unsigned lane, unsigned first) {
   }
   taint.bits = extended(taint.bits, 8 * bytes, access.memory().is_signed);
   if (taint.tag != kNeverWritten) return {taint.bits, tag_after_load(access, lane, taint.tag)};
-  const std::uint64_t address = region.base + access.offsets[lane] - lane * region.lane_stride;
-  const Fault fault = access_fault(FaultKind::uninitialized, access.warp, access.instruction, lane, region, address);
-  const auto read = region.allocation ? region.allocation->first_read({offset, offset + bytes}) : nullptr;
-  return {taint.bits, read ? tag_for(access.context, fault, read) : tag_for(access.context, fault)};
+  // A Fault is slow to make, and only the first at each site is kept.
+  const auto describe = [&access, lane] {
+    const std::uint64_t address = access.region.base + access.offsets[lane] - lane * access.region.lane_stride;
+    return access_fault(FaultKind::uninitialized, access.warp, access.instruction, lane, access.region, address);
+  };
+  Context& context = access.context;
+  if (const auto read = region.allocation ? region.allocation->first_read({offset, offset + bytes}) : nullptr) {
+    return {taint.bits, tag_for(context, read, describe)};
+  }
+  const auto known = context.source_tags.find({access.instruction.site, FaultKind::uninitialized});
+  return {taint.bits, known != context.source_tags.end() ? known->second : tag_for(context, describe())};
 }
 
 /// Whether a value was loaded from the object that it is now stored in.

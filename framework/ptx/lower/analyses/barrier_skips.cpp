@@ -27,24 +27,32 @@ SourcePath path_of(const Instruction& instruction, const Symbols& symbols) {
   return path;
 }
 
-/// The paths of the branches that jump over an instruction.
-std::vector<SourcePath> branches_over(const Body& body, std::uint32_t at, const Symbols& symbols) {
-  std::vector<SourcePath> paths;
+struct Bypass {
+  std::uint32_t target = 0;
+  SourcePath path;
+};
+
+/// The branches that jump over an instruction. Jumps that only the block layout added have no location.
+std::vector<Bypass> branches_over(const Body& body, std::uint32_t at, const Symbols& symbols) {
+  std::vector<Bypass> branches;
   for (const Instruction& instruction : std::span(body.code).first(at)) {
-    if (instruction.op == Op::branch && instruction.target > at && (instruction.guarded() || instruction.location != 0))
-      paths.push_back(path_of(instruction, symbols));
+    if (instruction.op != Op::branch || instruction.target <= at) continue;
+    if (instruction.guarded() || instruction.location != 0) {
+      branches.push_back({instruction.target, path_of(instruction, symbols)});
+    }
   }
-  return paths;
+  return branches;
 }
 
 /// Compares lines in the innermost function that holds both the write and the barrier.
-bool source_skips(const SourcePath& write, const SourcePath& barrier, const std::vector<SourcePath>& branches,
-                  const SourceHints& hints) {
+bool source_skips(std::uint32_t write_index, const SourcePath& write, const SourcePath& barrier,
+                  const std::vector<Bypass>& branches, const SourceHints& hints) {
   const auto [write_line, barrier_line] = std::ranges::mismatch(write, barrier);
   if (write_line == write.end() || barrier_line == barrier.end() || *write_line < *barrier_line) return false;
   const std::size_t depth = barrier_line - barrier.begin();
   SourceLine first = *barrier_line;
-  for (const SourcePath& branch : branches) {
+  for (const auto& [target, branch] : branches) {
+    if (target > write_index) continue;  // It goes past the write too.
     if (branch.empty()) first.line = 0;  // It could be anywhere.
     if (branch.size() > depth && branch[depth].file == first.file) first = std::min(first, branch[depth]);
   }
@@ -91,10 +99,10 @@ void find_work_after_barriers(Body& body, const Symbols& symbols, Program& progr
     const std::vector<bool> without_barrier = reached_from(body, 0, copies);
     for (const std::uint32_t barrier : copies) {
       const std::vector<bool> after_barrier = reached_from(body, barrier, {});
-      const std::vector<SourcePath> branches = branches_over(body, barrier, symbols);
+      const std::vector<Bypass> branches = branches_over(body, barrier, symbols);
       for (const auto& [write, path] : writes) {
         if (!after_barrier[write] || !without_barrier[write]) continue;
-        if (!source_skips(path, barrier_path, branches, symbols.hints())) continue;
+        if (!source_skips(write, path, barrier_path, branches, symbols.hints())) continue;
         std::uint16_t& number = body.code[write].memory.work_number;
         if (number == 0) {
           if (program.work_after_barriers.size() == std::numeric_limits<std::uint16_t>::max()) return;
