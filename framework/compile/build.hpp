@@ -30,6 +30,7 @@ struct BuildRequest {
   std::string appended_cuda;
   std::string standard;  ///< Such as "c++20"; empty for nvcc's default.
   bool per_thread_default_stream = false;
+  bool drop_kernel_printf = false;  ///< printf in device code then does nothing, and takes no time.
   Target target = Target::emulator;
   int compute_capability = 90;  ///< Of the device that the program will see: the profile or the real GPU.
   Limits limits;

@@ -75,6 +75,7 @@ Recipe recipe_for(const BuildRequest& request, const Stage& stage) {
   if (request.target != Target::gpu)
     recipe.flags.emplace_back("-Xcompiler=-imacros,../ours/include/cudalab_wmma_lines.h");
   if (request.per_thread_default_stream) recipe.flags.emplace_back("--default-stream=per-thread");
+  if (request.drop_kernel_printf) recipe.flags.emplace_back("--pre-include=../ours/include/cudalab_no_kernel_printf.h");
   if (!request.standard.empty()) recipe.flags.push_back("--std=" + request.standard);
   if (!request.defines.empty()) {
     recipe.support_files["defines.h"] = macros_for(request.defines);

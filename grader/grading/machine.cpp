@@ -38,6 +38,13 @@ compile::Build Machine::build(compile::BuildRequest request, const lab::Lab& lab
       card_ && target == compile::Target::gpu ? card_->compute_capability : modelled_capability_;
   request.limits = limits_for(lab);
   request.containment = options_.containment;
+  // What a function prints is not graded unless a hook reads it, and the emulator's runs have shown it already.
+  if (target == compile::Target::gpu && lab.signature && lab.compare_hook.empty()) {
+    compile::BuildRequest quiet = request;
+    quiet.drop_kernel_printf = true;
+    // Code that declares printf itself may not compile in this way.
+    if (compile::Build built = compile::build(quiet); built.succeeded || !built.undefined.empty()) return built;
+  }
   return compile::build(request);
 }
 

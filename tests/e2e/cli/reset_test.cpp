@@ -35,8 +35,7 @@ TEST_CASE("reset never takes the student's commits for the stub") {
   for (const std::string history :
        {"git init -q; commit ana; work first; commit ana; work second; commit ana",
         "git init -q; commit teacher; work first; echo '# mine' >> labs/one/lab.yaml; commit ana; work second",
-        "git init -q; commit ana; work first; echo '# mine' >> labs/one/lab.yaml; commit ana; $CUDALAB list; work "
-        "second",
+        "git init -q; commit ana; work first; echo >> labs/one/lab.yaml; commit ana; $CUDALAB list; work second",
         "$CUDALAB list; work first; git init -q; commit ana; work second",
         // A new clone, where nothing says who the student is.
         "git init -q; commit ana; work first; commit ana; work second; commit ben; rm -r .git/logs; $CUDALAB list"}) {

@@ -97,6 +97,7 @@ TEST_CASE("debug printing on the large case is cut short, and the answer passes"
     const Reported graded = grade_with_extra(extra, R"(#include <cstdio>
                                                 __global__ void chatter() { printf("thread %d\n", threadIdx.x); })");
     CHECK_MESSAGE(graded.finished.status == 0, extra, "\n", graded.finished.out);
+    CHECK(measured_in(graded.report["labs"][0])["kernels_ms"].get<double>() > 0);
   }
 }
 

@@ -85,13 +85,11 @@ TEST_CASE("a dry run sees what a real run sees, and changes nothing") {
         "echo through >>link; cat data/a; echo c >shortcut/c; ls data/deep; cat shortcut/../a; readlink link",
         "rmdir data; rmdir empty; mkdir data; rm -r data; ls; mkdir -p data/x/y; find data; cat link",
         "mv data old; mkdir data; echo n >data/a; echo more >>old/deep/b; cat link old/a old/deep/b; rm -r old; ls",
-        "mkdir -p out/in; cd out/in; echo x >f; cat ../../log; /bin/pwd | sed 's,.*/out,,'; realpath --relative-to=/ . "
-        "| grep -c layer; cd ..; ls -R",
+        "mkdir -p out/in; cd out/in; echo x >f; cat ../../log; /bin/pwd; realpath f; cd ..; ls -R",
         "cp -a data copy; ln log hard; ln -s log soft; echo z >>hard; cat soft; diff -r data copy; mv copy empty; ls *",
         "chmod 700 log; touch -d @99 data/a; truncate -s 2 log; stat -c '%a %s' log; stat -c %Y data/a",
         "printf '#!/bin/sh\\necho made >>log' >tool; chmod +x tool; ./tool; bash -c ./tool; cat log",
-        "sed -i s/old/edited/ log; cat log; tar cf t.tar data; rm -r data; tar xf t.tar; cat data/deep/b; ls -l | wc "
-        "-l",
+        "sed -i s/old/edited/ log; cat log; tar cf t.tar data; rm -r data; tar xf t.tar; cat data/*/b; ls -l | wc -l",
         "set -C; echo x >log; echo y >missing/f; echo z >data; cat log/f; echo quiet >/dev/null",
         "mkfifo p; echo hello >p & cat p; sleep 50 & kill $!; f=$(mktemp); echo t >$f; cat $f; rm $f"}) {
     TwoRuns runs;
