@@ -9,18 +9,24 @@
 namespace cudalab::detectors {
 namespace {
 
-/// Entry i has bit i of FootprintBits.
-constexpr std::array kFootprintClasses{FootprintClass{AccessMode::read},
-                                       FootprintClass{AccessMode::write},
-                                       FootprintClass{AccessMode::atomic_read, AtomicScope::system},
-                                       FootprintClass{AccessMode::atomic_read, AtomicScope::device},
-                                       FootprintClass{AccessMode::atomic_read, AtomicScope::block},
-                                       FootprintClass{AccessMode::atomic_read, AtomicScope::none},
-                                       FootprintClass{AccessMode::atomic_write, AtomicScope::system},
-                                       FootprintClass{AccessMode::atomic_write, AtomicScope::device},
-                                       FootprintClass{AccessMode::atomic_write, AtomicScope::block},
-                                       FootprintClass{AccessMode::atomic_write, AtomicScope::none}};
-static_assert(kFootprintClasses.size() <= 8 * sizeof(FootprintBits));
+struct FootprintRow {
+  FootprintClass kind;
+  FootprintBit bit;
+};
+
+/// Most buffers only see plain accesses, and so need only one byte for each cell.
+constexpr FootprintRow kFootprintRows[] = {
+    {{AccessMode::read}, {kPlainFootprint, FootprintBits{1}}},
+    {{AccessMode::write}, {kPlainFootprint, FootprintBits{2}}},
+    {{AccessMode::atomic_read, AtomicScope::system}, {kAtomicFootprint, FootprintBits{1}}},
+    {{AccessMode::atomic_read, AtomicScope::device}, {kAtomicFootprint, FootprintBits{2}}},
+    {{AccessMode::atomic_read, AtomicScope::block}, {kAtomicFootprint, FootprintBits{4}}},
+    {{AccessMode::atomic_read, AtomicScope::none}, {kAtomicFootprint, FootprintBits{8}}},
+    {{AccessMode::atomic_write, AtomicScope::system}, {kAtomicFootprint, FootprintBits{16}}},
+    {{AccessMode::atomic_write, AtomicScope::device}, {kAtomicFootprint, FootprintBits{32}}},
+    {{AccessMode::atomic_write, AtomicScope::block}, {kAtomicFootprint, FootprintBits{64}}},
+    {{AccessMode::atomic_write, AtomicScope::none}, {kAtomicFootprint, FootprintBits{128}}},
+};
 
 AtomicScope scope_of(const ptx::WarpAccess& access) {
   if (atomicity_of(access) == Atomicity::volatile_access) return AtomicScope::none;
@@ -28,12 +34,11 @@ AtomicScope scope_of(const ptx::WarpAccess& access) {
   return access.scope == ptx::Scope::device ? AtomicScope::device : AtomicScope::system;
 }
 
-constexpr FootprintBits bit_at(std::size_t index) { return static_cast<FootprintBits>(1U << index); }
-
 /// Calls `visit(bits, range)` for each run of cells that were touched in the same ways.
 template <class Visit>
-void for_footprint_runs(const ShadowPage& page, Visit visit) {
-  const std::vector<FootprintBits>& cells = page.footprint;
+void for_footprint_runs(const ShadowPage& page, FootprintPlane plane, Visit visit) {
+  const std::vector<FootprintBits>& cells = page.*plane;
+  if (cells.empty()) return;
   const bool uniform = std::memcmp(cells.data(), cells.data() + 1, (cells.size() - 1) * sizeof(FootprintBits)) == 0;
   for (auto begin = cells.begin(); begin != cells.end();) {
     const auto differs = [&](FootprintBits bits) { return bits != *begin; };
@@ -57,23 +62,27 @@ FootprintClass footprint_class(const ptx::WarpAccess& access) {
   return {loads ? AccessMode::atomic_read : AccessMode::atomic_write, scope_of(access)};
 }
 
-FootprintBits footprint_bit(FootprintClass kind) {
-  return bit_at(std::find(kFootprintClasses.begin(), kFootprintClasses.end(), kind) - kFootprintClasses.begin());
+FootprintBit footprint_bit(FootprintClass kind) {
+  const auto matches = [&](const FootprintRow& row) { return row.kind == kind; };
+  return std::find_if(std::begin(kFootprintRows), std::end(kFootprintRows), matches)->bit;
 }
 
 std::vector<Access> footprint_of(const Shadow& global_memory) {
   std::map<ShadowAddress, const ShadowPage*> in_order;
   for (const auto& [number, page] : global_memory.pages()) in_order.emplace(number << kPageBits, &page);
 
-  std::map<BufferId, std::array<ByteSet, kFootprintClasses.size()>> touched;
+  std::map<BufferId, std::array<ByteSet, std::size(kFootprintRows)>> touched;
   for (const auto& entry : in_order) {
     auto& sets = touched[buffer_of(entry.first)];
     const std::uint64_t start = offset_of(entry.first);
-    for_footprint_runs(*entry.second, [&](FootprintBits bits, ByteRange range) {
-      for (std::size_t i = 0; i < sets.size(); ++i) {
-        if ((bits | bit_at(i)) == bits) sets[i].append({start + range.begin, start + range.end});
-      }
-    });
+    for (const FootprintPlane plane : {kPlainFootprint, kAtomicFootprint}) {
+      for_footprint_runs(*entry.second, plane, [&](FootprintBits bits, ByteRange range) {
+        for (std::size_t i = 0; i < sets.size(); ++i) {
+          const FootprintBit& row = kFootprintRows[i].bit;
+          if (row.plane == plane && (bits | row.bit) == bits) sets[i].append({start + range.begin, start + range.end});
+        }
+      });
+    }
   }
 
   std::vector<Access> accesses;
@@ -81,9 +90,9 @@ std::vector<Access> footprint_of(const Shadow& global_memory) {
     for (std::size_t i = 0; i < sets.size(); ++i) {
       if (sets[i].empty()) continue;
       accesses.push_back({.buffer = buffer,
-                          .mode = kFootprintClasses[i].mode,
+                          .mode = kFootprintRows[i].kind.mode,
                           .bytes = std::move(sets[i]),
-                          .scope = kFootprintClasses[i].scope});
+                          .scope = kFootprintRows[i].kind.scope});
     }
   }
   return accesses;

@@ -18,7 +18,7 @@ struct FootprintClass {
 };
 
 FootprintClass footprint_class(const ptx::WarpAccess& access);
-FootprintBits footprint_bit(FootprintClass kind);
+FootprintBit footprint_bit(FootprintClass kind);
 
 /// One Access for each buffer and class, in the order of the buffers' ids.
 std::vector<Access> footprint_of(const Shadow& global_memory);

@@ -93,7 +93,7 @@ class LaunchListener final : public ptx::Observer {
     InstructionUse* use = nullptr;
     const BufferState* buffer = nullptr;
     ShadowAddress start = 0;
-    FootprintBits footprint{};
+    FootprintBit footprint;
   };
 
   struct SiteState {

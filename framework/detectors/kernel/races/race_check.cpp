@@ -76,15 +76,17 @@ class RaceCheck {
   [[gnu::noinline]] void for_cells(unsigned at, unsigned bits, Visit visit) {
     const ShadowAddress start = request_.address + at;
     ShadowPage* page = nullptr;
+    [[maybe_unused]] FootprintBits* footprint = nullptr;
     for (const LanePattern::Group& group : request_.pattern.groups()) {
       const ShadowAddress address = start + group.distance;
       if (page == nullptr || address - page_start_ >= kPageBytes) {
         page_start_ = address - address % kPageBytes;
         page = &shadow_.page(address, bits);
+        if constexpr (!kShared) footprint = request_.footprint.cells_of(*page);
       }
       std::size_t cell = page->cell_of(address);
       for (const std::size_t end = cell + (1U << (bits - page->cell_bits)); cell < end; ++cell) {
-        if constexpr (!kShared) page->footprint[cell] = page->footprint[cell] | request_.footprint;
+        if constexpr (!kShared) footprint[cell] = footprint[cell] | request_.footprint.bit;
         visit(Touch{*page, cell, group.lanes});
       }
     }
@@ -106,8 +108,8 @@ class RaceCheck {
     const bool loads = record_.kind == ptx::AccessKind::load;
     number_row(shadow_.plane(page, loads ? kReader : kWriter) + cell, own_);
     if constexpr (!kShared) {
-      FootprintBits* const footprint = page.footprint.data() + cell;
-      const FootprintBits added = request_.footprint;
+      FootprintBits* const footprint = request_.footprint.cells_of(page) + cell;
+      const FootprintBits added = request_.footprint.bit;
       for (unsigned lane = 0; lane < kWarpSize; ++lane) footprint[lane] = footprint[lane] | added;
     }
     return true;

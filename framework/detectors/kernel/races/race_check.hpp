@@ -16,7 +16,7 @@ struct MemoryRequest {
   const LanePattern& pattern;
   ShadowAddress address = 0;  ///< Of its first lane.
   AccessRecord record;
-  FootprintBits footprint{};
+  FootprintBit footprint;
   bool clocks_in_use = false;    ///< The launch has run a fence or a partial barrier.
   bool mixes_read_only = false;  ///< The launch both writes this buffer and loads it through the read-only cache.
   /// Set for an ordinary load by a warp that has read a flag and has not run a fence since.

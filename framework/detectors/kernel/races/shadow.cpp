@@ -54,7 +54,6 @@ ShadowPage& Shadow::find_page(ShadowAddress address, unsigned cell_bits) {
   ShadowPage& page = entry->second;
   if (fresh) {
     page.cell_bits = cell_bits;
-    if (!is_shared(address)) page.footprint.assign(page.cell_count(), FootprintBits{});
   } else if (page.cell_bits > cell_bits) {
     split(page, cell_bits);
   }
@@ -78,9 +77,11 @@ void Shadow::split(ShadowPage& page, unsigned cell_bits) {
     spread_cells(wide, page.*which, wide_bits - cell_bits);
     pool_.give_back(wide_bits, std::move(wide));
   });
-  if (page.footprint.empty()) return;
-  const auto wide = std::exchange(page.footprint, std::vector<FootprintBits>(page.cell_count()));
-  spread_cells(wide, page.footprint, wide_bits - cell_bits);
+  for (const FootprintPlane which : {kPlainFootprint, kAtomicFootprint}) {
+    if ((page.*which).empty()) continue;
+    const auto wide = std::exchange(page.*which, std::vector<FootprintBits>(page.cell_count()));
+    spread_cells(wide, page.*which, wide_bits - cell_bits);
+  }
 }
 
 template <class Visit>

@@ -39,8 +39,9 @@ inline constexpr unsigned kPageBits = 12;
 inline constexpr std::uint64_t kPageBytes = std::uint64_t{1} << kPageBits;
 inline constexpr unsigned kWidestCellBits = 4;
 
-/// The ways in which a cell was accessed, with one bit for each entry of the table in footprint.cpp.
-enum class FootprintBits : std::uint16_t {};
+/// The ways in which a cell was accessed, with one bit for each class of access (see footprint.cpp). It is not a plain
+/// byte, because the compiler would assume that a store to it changes anything else in the hot loops.
+enum class FootprintBits : std::uint8_t {};
 
 constexpr FootprintBits operator|(FootprintBits a, FootprintBits b) {
   return static_cast<FootprintBits>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
@@ -54,7 +55,7 @@ struct ShadowPage {
   std::vector<Epoch> reader, second_reader;
   std::vector<Epoch> atomic, second_atomic;
   std::vector<std::uint32_t> atomic_count;
-  std::vector<FootprintBits> footprint;  ///< In global memory only.
+  std::vector<FootprintBits> plain_footprint, atomic_footprint;  ///< In global memory only.
 
   std::size_t cell_count() const { return kPageBytes >> cell_bits; }
   std::size_t cell_of(ShadowAddress address) const { return (address % kPageBytes) >> cell_bits; }
@@ -69,6 +70,21 @@ inline constexpr Plane kAtomic = &ShadowPage::atomic;
 inline constexpr Plane kSecondAtomic = &ShadowPage::second_atomic;
 inline constexpr Plane kAtomicCount = &ShadowPage::atomic_count;
 inline constexpr std::array kEpochPlanes{kWriter, kSameValueWriter, kReader, kSecondReader, kAtomic, kSecondAtomic};
+
+using FootprintPlane = std::vector<FootprintBits> ShadowPage::*;
+inline constexpr FootprintPlane kPlainFootprint = &ShadowPage::plain_footprint;
+inline constexpr FootprintPlane kAtomicFootprint = &ShadowPage::atomic_footprint;
+
+/// The bit that an access sets for each of its cells.
+struct FootprintBit {
+  FootprintPlane plane = kPlainFootprint;
+  FootprintBits bit{};
+
+  FootprintBits* cells_of(ShadowPage& page) const {
+    if ((page.*plane).empty()) (page.*plane).resize(page.cell_count());
+    return (page.*plane).data();
+  }
+};
 
 /// Planes that one launch leaves for the next. Reusing them is much faster than getting new pages from the system.
 class ShadowPool {
