@@ -9,6 +9,7 @@
 
 #include "framework/host/connection/client.hpp"
 #include "framework/host/cuda/host_memory.hpp"
+#include "framework/host/memory/checks.hpp"
 #include "framework/host/memory/device_variables.hpp"
 #include "framework/host/memory/unwritten.hpp"
 #include "framework/host/process.hpp"
@@ -44,6 +45,7 @@ class EmulatedBackend : public Backend {
   void fetch(const CallArgument& array, const void* address) override {
     const auto number = reinterpret_cast<std::uintptr_t>(address);
     for (const HostRangeState& part : unwritten_in({number, number + array.contents.size()})) {
+      shadow.remove_markers({part.address, part.address + part.size});
       send(UseUnwritten{.tag = part.tag, .offset = part.address - number, .size = part.size},
            std::as_bytes(std::span(array.name)), 0);
     }

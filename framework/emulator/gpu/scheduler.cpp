@@ -117,6 +117,7 @@ bool Scheduler::start_kernel(TaskId task, ptx::Launch launch) {
 bool Scheduler::run_kernel(TaskId task, detectors::CheckedLaunch& launch) {
   const std::uint64_t instructions_before = machine_.instructions_left;
   const bool could_print = machine_.print_bytes_left > 0;
+  transfers_.before_kernel();
   const ptx::Progress progress = loop_timer_.run_kernel([&] { return launch.run(); });
   printed_ += launch.take_printed();
   if (could_print && machine_.print_bytes_left == 0) {

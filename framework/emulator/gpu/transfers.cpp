@@ -6,6 +6,7 @@
 #include "framework/detectors/runtime/memory_problems.hpp"
 #include "framework/emulator/process/failure.hpp"
 #include "framework/protocol/regions.hpp"
+#include "framework/protocol/unwritten_marker.hpp"
 
 namespace cudalab::emulator {
 
@@ -28,6 +29,7 @@ void Transfers::run(const CopyWork& work, OpId operation) try {
   const SourceLine at = process_.journal.operation(operation).at;
   bool reported = false;
   Access* const read = record(operation, from, copy.from, copy.extent, AccessMode::read);
+  if (read) read->bytes.for_each([&](ByteRange bytes) { unseen_writes_.notice(*from.allocation, bytes); });
   if (!on_host(from.kind()) && !is_device_only(to.kind())) {
     std::optional<Finding> finding = detectors::judge_download(*from.allocation, read->bytes, at, process_.code.hints);
     reported = finding.has_value();
@@ -46,16 +48,20 @@ void Transfers::run(const CopyWork& work, OpId operation) try {
                   .packed = packed,
                   .source_address = copy.from.address + source,
                   .target_address = copy.to.address + target};
+    ByteSet holes_for_host;
     if (!is_device_only(to.kind())) {
       if (from.allocation && !reported) {
+        holes_for_host = from.allocation->unwritten(row.source);
         process_.unwritten_on_host.note_arrival(row.target_address, *from.allocation, row.source, at);
       } else {
         process_.unwritten_on_host.note_written({row.target_address, row.target_address + width});
       }
     }
     move_row(work, from, to, row);
+    put_markers(holes_for_host, row, to.allocation ? to.allocation->data + row.target : work.staging->data() + packed);
     if (!to.allocation) return;
     keep_unwritten(work, to, row);
+    unseen_writes_.remember(*to.allocation, {row.target, row.target + width});
     if (reported) to.allocation->mark_written({row.target, row.target + width});  // One mistake is one finding.
   });
   Access* const written = record(operation, to, copy.to, copy.extent, AccessMode::write);
@@ -77,6 +83,15 @@ void Transfers::move_row(const CopyWork& work, const TransferSide& from, const T
     to.allocation->mark_written(target);
     spoiler_.after_overwrite(*to.allocation, target);
   }
+}
+
+/// `holes` are offsets in the source's buffer, and `target` is where the row now lies.
+void Transfers::put_markers(const ByteSet& holes, const Row& row, std::byte* target) {
+  holes.for_each([&](ByteRange hole) {
+    for (std::uint64_t i = hole.begin - row.source.begin; i < hole.end - row.source.begin; ++i) {
+      if (target[i] == std::byte{0}) target[i] = protocol::unwritten_marker(row.target_address + i);
+    }
+  });
 }
 
 /// Bytes that the host knows to be unwritten stay so in the destination.
@@ -145,6 +160,7 @@ void Transfers::after_kernel(Operation& kernel) {
     keep_values(access, kernel.at);
     access.bytes.for_each([&](ByteRange range) {
       process_.unwritten_on_host.note_arrival(allocation.buffer.address + range.begin, allocation, range, {});
+      unseen_writes_.remember(allocation, range);
     });
   }
 }

@@ -2,6 +2,7 @@
 
 #include "framework/emulator/gpu/spoiler.hpp"
 #include "framework/emulator/gpu/transfer_checks.hpp"
+#include "framework/emulator/gpu/unseen_writes.hpp"
 #include "framework/emulator/gpu/work.hpp"
 #include "framework/emulator/process/process.hpp"
 
@@ -15,6 +16,8 @@ class Transfers {
   /// Each records its accesses in the operation, and reports memory that was freed after the call was made.
   void run(const CopyWork& copy, OpId operation);
   void run(const protocol::Fill& fill, OpId operation);
+  /// Takes in what the host has written to memory that a kernel can see.
+  void before_kernel() { unseen_writes_.notice_all(process_.buffers.space()); }
   /// Hands the host what a finished kernel wrote to memory that the host can see.
   void after_kernel(Operation& kernel);
 
@@ -33,6 +36,7 @@ class Transfers {
   TransferSide running_side(MemoryKind kind, const protocol::Region& region, const protocol::Extent& extent,
                             std::string_view role);
   void move_row(const CopyWork& work, const TransferSide& from, const TransferSide& to, const Row& row);
+  static void put_markers(const ByteSet& holes, const Row& row, std::byte* target);
   void keep_unwritten(const CopyWork& work, const TransferSide& to, const Row& row);
   Access* record(OpId operation, const TransferSide& side, const protocol::Region& region,
                  const protocol::Extent& extent, AccessMode mode);
@@ -40,6 +44,7 @@ class Transfers {
 
   Process& process_;
   Spoiler spoiler_;
+  UnseenWrites unseen_writes_;
   bool keeps_values_ = false;
 };
 

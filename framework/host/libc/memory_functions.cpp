@@ -28,6 +28,12 @@ void check_before_write(const void* address, std::size_t size, const void* calle
   if (called_by_program(caller)) check_bounds(range_of(address, size), cudalab::AccessMode::write, caller);
 }
 
+/// So that the function finds zeros in unwritten padding, as host code's own loads do.
+void prepare_read(const void* address, std::size_t size, const void* caller) {
+  using namespace cudalab::host;
+  if (called_by_program(caller)) shadow.remove_markers(range_of(address, size));
+}
+
 /// With the terminator, if that lies within `most`.
 std::size_t string_bytes(const char* text, std::size_t most = ~std::size_t{0} / 2) {
   return std::min(strnlen(text, most) + 1, most);
@@ -79,6 +85,8 @@ void bzero(void* to, std::size_t size) noexcept {
 }
 
 int memcmp(const void* left, const void* right, std::size_t size) noexcept {
+  prepare_read(left, size, CUDALAB_CALLER);
+  prepare_read(right, size, CUDALAB_CALLER);
   const int order = CUDALAB_ORIGINAL(memcmp)(left, right, size);
   note_read(left, size, CUDALAB_CALLER);
   note_read(right, size, CUDALAB_CALLER);
@@ -144,6 +152,7 @@ std::size_t fread(void* to, std::size_t size, std::size_t count, FILE* file) {
 }
 
 std::size_t fwrite(const void* from, std::size_t size, std::size_t count, FILE* file) {
+  prepare_read(from, size * count, CUDALAB_CALLER);
   const std::size_t done = CUDALAB_ORIGINAL(fwrite)(from, size, count, file);
   note_read(from, done * size, CUDALAB_CALLER);
   return done;
@@ -162,6 +171,7 @@ ssize_t read(int descriptor, void* to, std::size_t size) {
 }
 
 ssize_t write(int descriptor, const void* from, std::size_t size) {
+  prepare_read(from, size, CUDALAB_CALLER);
   const ssize_t done = CUDALAB_ORIGINAL(write)(descriptor, from, size);
   if (done > 0) note_read(from, done, CUDALAB_CALLER);
   return done;

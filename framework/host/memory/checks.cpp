@@ -65,6 +65,18 @@ MemoryError heap_error(std::string_view subject, ByteRange range, AccessMode mod
   return error;
 }
 
+/// The read is a use of unwritten bytes when at least `shortest_use` of them are in a row.
+void check_read(ByteRange range, std::uint64_t shortest_use, const void* caller) {
+  if (!shadow.first_run(range)) return;
+  check_bounds(range, AccessMode::read, caller);
+  shadow.remove_markers(range);
+  for (auto run = shadow.first_run(range); run; run = shadow.first_run({run->range.end, range.end})) {
+    if (!is_unwritten(run->state) || run->range.size() < shortest_use) continue;
+    if (is_new(caller, run->state)) report_unwritten_read(*run);
+    return;
+  }
+}
+
 }  // namespace
 
 void report(const MemoryError& error, protocol::CallSiteId site, Then then) {
@@ -97,16 +109,13 @@ void check_special_access(ByteRange range, AccessMode mode, const void* caller) 
 void check_bulk_access(ByteRange range, AccessMode mode, const void* caller) {
   // Fewer unwritten bytes than this, among written ones, may be the padding of a struct.
   constexpr std::uint64_t kShortestUse = 16;
+  if (!writes(mode)) return check_read(range, std::min(range.size(), kShortestUse), caller);
   if (!shadow.first_run(range)) return;
   check_bounds(range, mode, caller);
-  if (writes(mode)) return shadow.mark_written(range);
-  shadow.drop_overwritten(range);
-  for (auto run = shadow.first_run(range); run; run = shadow.first_run({run->range.end, range.end})) {
-    if (!is_unwritten(run->state) || run->range.size() < std::min(range.size(), kShortestUse)) continue;
-    if (is_new(caller, run->state)) report_unwritten_read(*run);
-    return;
-  }
+  shadow.mark_written(range);
 }
+
+void check_struct_read(ByteRange range, const void* caller) { check_read(range, range.size(), caller); }
 
 std::optional<MemoryError> check_copy(const protocol::Region& region, const protocol::Extent& extent, AccessMode mode) {
   // All rows are in one block, so the gaps between them must be in it too.

@@ -21,9 +21,12 @@ inline constinit ShadowMemory shadow;
 /// For a load or store that shadow.may_be_special() has picked out. `caller` is the address of the instruction after
 /// it.
 void check_special_access(ByteRange range, AccessMode mode, const void* caller);
-/// For a stretch of memory that a struct copy or a library function uses.
+/// For a stretch of memory that a library function uses, or that a struct copy writes.
 void check_bulk_access(ByteRange range, AccessMode mode, const void* caller);
-/// The part of that check for memcpy, which moves unwritten bytes and does not use them.
+/// For the source of a struct copy. A struct may have any amount of padding and of unused members, so this is a use of
+/// unwritten bytes only when it has no others.
+void check_struct_read(ByteRange range, const void* caller);
+/// The part of these checks for memcpy, which moves unwritten bytes and does not use them.
 void check_bounds(ByteRange range, AccessMode mode, const void* caller);
 
 /// A mistake in the use of host memory, with the words for its finding.

@@ -156,7 +156,9 @@ void __tsan_func_exit() {
 }
 
 void __tsan_read_range(void* address, std::size_t size) {
-  on_bulk_access(address, size, AccessMode::read, CUDALAB_CALLER);
+  if (size == 0 || !called_by_program(CUDALAB_CALLER)) return;
+  check_struct_read(range_of(address, size), CUDALAB_CALLER);
+  record_bulk_access(range_of(address, size), AccessMode::read, CUDALAB_CALLER);
 }
 
 void __tsan_write_range(void* address, std::size_t size) {

@@ -59,6 +59,17 @@ TEST_CASE("unwritten bytes may be downloaded and moved, but not read") {
   check_clean(memory_program().run({"stack_is_used_again"}));
 }
 
+TEST_CASE("writes that are not instrumented make bytes written, whatever their value") {
+  check_twins("unseen_zeros", FindingKind::uninitialized_read, "");
+  check_clean(memory_program().run({"unseen_writes_to_pinned"}));
+  memory_program().check_finding(memory_program().run({"unseen_writes_to_pinned", "wrong"}),
+                                 FindingKind::uninitialized_read, "");
+}
+
+TEST_CASE("a struct may be copied unless all of it is unwritten") {
+  check_twins("copies_struct", FindingKind::uninitialized_read, "");
+}
+
 TEST_CASE("the guess for a compare-and-swap is no race, but another read of the same word is") {
   check_clean(memory_program().run({"compare_and_swap"}));
   memory_program().check_host_race(memory_program().run({"compare_and_swap", "wrong"}), "compare_and_swap");

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "framework/protocol/unwritten_marker.hpp"
+
 namespace cudalab::host {
 namespace {
 
@@ -85,6 +87,18 @@ void ShadowMemory::drop_overwritten(ByteRange range) {
       if (is_unwritten(chunk.states[offset]) && chunk.values[offset] != value_at(address)) {
         mark_written({word, word + kWordBytes});
       }
+    }
+    return true;
+  });
+}
+
+void ShadowMemory::remove_markers(ByteRange range) {
+  drop_overwritten(range);
+  for_each_special_page(range, [](Chunk& chunk, ByteRange part) {
+    for (std::uint64_t address = part.begin; address < part.end; ++address) {
+      const std::uint64_t offset = address % kChunkBytes;
+      if (!is_unwritten(chunk.states[offset]) || value_at(address) != protocol::unwritten_marker(address)) continue;
+      *reinterpret_cast<std::byte*>(address) = chunk.values[offset] = std::byte{0};
     }
     return true;
   });

@@ -53,6 +53,8 @@ class ShadowMemory {
   void mark_written(ByteRange range);
   /// Makes plain the unwritten bytes of the range that something has changed without telling us.
   void drop_overwritten(ByteRange range);
+  /// Does the same, and then gives zeros back to the bytes that still hold protocol::unwritten_marker.
+  void remove_markers(ByteRange range);
 
   struct Run {
     ByteRange range;

@@ -1,6 +1,7 @@
 // Mistakes in the use of host memory. Each scenario is right unless it gets a second argument.
 #include <malloc.h>
 
+#include <sstream>
 #include <string>
 #include <thread>
 #include <vector>
@@ -195,6 +196,51 @@ SCENARIO(reads_unwritten_round_trip) {
   cudaMemcpy(device.data, values.data(), kBytes, cudaMemcpyHostToDevice);
   cudaMemcpy(back.data(), device.data, kBytes, cudaMemcpyDeviceToHost);
   sink = back[racy ? 40 : 4];  // at: reads_unwritten_round_trip
+}
+
+__global__ void count_positive(const int* values, int* count) {
+  if (values[threadIdx.x] > 0) atomicAdd(count, 1);
+}
+
+// None of these writes is instrumented.
+void write_unseen(int* values, int value, bool leave_last_two) {
+  std::sscanf(std::to_string(value).c_str(), "%d", &values[32]);
+  std::istringstream(std::to_string(value)) >> values[33];
+  for (int i = 34; i < kCount - 2 * leave_last_two; i += 2) *reinterpret_cast<int2*>(values + i) = make_int2(value, value);
+}
+
+SCENARIO(unseen_zeros) {
+  std::vector<int> values(kCount);
+  download_half_written(values.data());
+  write_unseen(values.data(), 0, racy);
+  for (int i = 0; i < kCount; ++i) EXPECT(values[i] == 0);  // at: unseen_zeros
+}
+
+SCENARIO(unseen_writes_to_pinned) {
+  int* values;
+  cudaMallocHost(&values, kBytes);
+  DeviceArray device, count;
+  cudaMemset(count.data, 0, sizeof(int));
+  for (const int value : {0, 7}) {
+    for (int* input : {device.data, values}) {
+      download_half_written(values);
+      write_unseen(values, value, racy && value == 7 && input == values);
+      if (input != values) cudaMemcpy(input, values, kBytes, cudaMemcpyHostToDevice);
+      count_positive<<<1, kCount>>>(input, count.data);
+      cudaDeviceSynchronize();
+    }
+  }
+  cudaFreeHost(values);
+}
+
+SCENARIO(copies_struct) {
+  struct List {
+    int items[kCount / 4];
+  } lists[4];
+  download_half_written(lists[0].items);
+  lists[2].items[0] = 1;
+  const List copy = lists[racy ? 3 : 2];  // at: copies_struct
+  sink = copy.items[0];
 }
 
 void download_to_variable_length_array(int count) {
