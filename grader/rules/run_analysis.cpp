@@ -29,7 +29,9 @@ OpId RunAnalysis::last_issued(const std::vector<OpId>& ids) const {
   return *std::max_element(ids.rbegin(), ids.rend(), [&](OpId a, OpId b) { return op(a).issued < op(b).issued; });
 }
 
-std::string RunAnalysis::named(OpId id) const { return fmt::format("{} at line {}", describe(op(id)), op(id).at.line); }
+std::string RunAnalysis::named(OpId id) const {
+  return op(id).at.known() ? fmt::format("{} at line {}", describe(op(id)), op(id).at.line) : describe(op(id));
+}
 
 Breach RunAnalysis::breach(std::string message, const std::vector<OpId>& culprits) const {
   Breach found{std::move(message)};

@@ -24,7 +24,7 @@ class RunAnalysis {
   std::vector<OpId> contributing(const WorkKind& kind) const;
   /// `ids` must not be empty.
   OpId last_issued(const std::vector<OpId>& ids) const;
-  /// "the kernel `add` at line 21".
+  /// "the kernel `add` at line 21", or only "the kernel `add`" if cudalab launched it.
   std::string named(OpId id) const;
   /// A breach that points at these operations' lines.
   Breach breach(std::string message, const std::vector<OpId>& culprits = {}) const;

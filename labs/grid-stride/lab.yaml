@@ -22,7 +22,8 @@ cases:
   lone-thread: {n: 100, threads: 1}
   odd-grid: {n: 1000, blocks: 3, threads: 50, x: i / 4}
   spare-blocks: {n: 300, blocks: 16, threads: 128}
-  over-a-million: {n: 1060003, blocks: 1025, threads: 1024}
+  million-threads: {n: 1500, blocks: 1025, threads: 1024}
+  over-a-million: {n: 1060003, blocks: 8}
   many-turns: {n: 50021, blocks: 8}
 hidden_cases:
   exact-turns: {n: 4096, blocks: 2, threads: 1024}

@@ -37,7 +37,7 @@ checks:
     needs: [output, on-device]
     rules:
       - counter: {of: global_atomics, at_most: n / 2}
-      - no-findings: {kinds: global-race}  # Removing the atomics is not a way to have fewer.
+      - counter: {of: global_stores, buffer: bins, at_most: n / 2}  # Only removing the atomic is no solution.
     help: >-
       count in shared memory, and add each block's bins to the global bins only once. Give each block many more pixels
       than there are bins
@@ -56,7 +56,7 @@ checks:
     needs: [output, on-device]
     rules:
       - work-share: {busiest: block, at_most: 0.75}
-      - work-share: {busiest: thread, at_most: 0.05}
+      - work-share: {busiest: thread, at_most: 0.2}  # Pixels are small, so merging the bins weighs a lot.
     help: give each block one part of the image and its own bins, and let all its threads count
   no-host-step:
     title: the host does no part of the computation

@@ -35,17 +35,16 @@ checks:
   released: {points: 0, penalty: 1}
   little-traffic:
     title: there are few atomics, loads and stores in global memory
-    points: 6
+    points: 4  # No more than the penalty for a race, so that only removing the atomic earns nothing.
     when: n >= 1000000
     needs: [output, on-device]
     rules:
       - counter: {of: global_atomics, at_most: n / 2}
-      - no-findings: {kinds: global-race}  # Removing the atomics is not a way to have fewer.
       - counter: {of: [global_load_bytes, global_store_bytes], unit: ints, at_most: 8 * n}
     help: read each element once, and let only one thread of each block or warp add its total to the sum
   shuffles:
     title: the threads of a warp add their values with shuffles
-    points: 5
+    points: 7
     when: n >= 1000000
     needs: little-traffic
     rules:
