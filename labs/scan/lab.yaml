@@ -72,7 +72,9 @@ checks:
     points: 0
     essential: true
     needs: [output, on-device]
-    rules: no-host-computation
+    rules:
+      - no-host-computation
+      - operation-count: {of: kernels, at_most: 200}  # The host could pass each block its total as an argument.
     help: keep the blocks' totals on the GPU, and scan them with another launch
   own-kernels:
     title: the libraries Thrust and CUB are not used
