@@ -253,14 +253,17 @@ struct Destroy {
   Handle handle = 0;
 };
 
+/// Whether a call waits for the work, or only asks if it is done.
+enum class WaitMode : std::uint64_t { synchronize, query };
+
 struct WaitForStream {
   Handle stream = 0;
-  std::uint64_t query = 0;
+  WaitMode mode = WaitMode::synchronize;
 };
 
 struct WaitForEvent {
   Handle event = 0;
-  std::uint64_t query = 0;
+  WaitMode mode = WaitMode::synchronize;
 };
 
 /// Answered with a float.

@@ -98,25 +98,27 @@ void perform(Call& call, const protocol::WaitForDevice& /*request*/) {
 }
 
 void perform(Call& call, const protocol::WaitForStream& request) {
+  const bool is_query = request.mode == protocol::WaitMode::query;
   Streams& streams = call.gpu.streams;
   const Stream& stream = streams.at(request.stream, call.thread.id);
   call.captures.forbid_wait(stream);
   call.captures.forbid_unsafe(call.thread);
   std::vector<TaskId> tasks = streams.tails(&stream, call.thread.id);
-  if (request.query != 0 && !query(call, tasks)) return;
+  if (is_query && !query(call, tasks)) return;
   streams.note_wait(&stream, call.thread.id, call.gpu.scheduler.next_id());
-  call.wait(request.query != 0 ? WaitKind::query : WaitKind::stream, std::move(tasks));
+  call.wait(is_query ? WaitKind::query : WaitKind::stream, std::move(tasks));
 }
 
 void perform(Call& call, const protocol::WaitForEvent& request) {
+  const bool is_query = request.mode == protocol::WaitMode::query;
   const Event& event = call.gpu.events.at(request.event);
   call.captures.forbid_wait(event);
   call.captures.forbid_unsafe(call.thread);
   call.event = resource_of(request.event);
   std::vector<TaskId> tasks;
   if (event.record) tasks.push_back(*event.record);
-  if (request.query != 0 && !query(call, tasks)) return;
-  call.wait(request.query != 0 ? WaitKind::query : WaitKind::event, std::move(tasks));
+  if (is_query && !query(call, tasks)) return;
+  call.wait(is_query ? WaitKind::query : WaitKind::event, std::move(tasks));
 }
 
 void perform(Call& call, const protocol::MeasureTime& request) {

@@ -82,7 +82,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return forward(__func__, protocol::WaitForStream{stream_handle(stream), 1});
+  return forward(__func__, protocol::WaitForStream{stream_handle(stream), protocol::WaitMode::query});
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
@@ -114,7 +114,9 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return forward(__func__, protocol::WaitForEvent{number(event)}); }
-cudaError_t cudaEventQuery(cudaEvent_t event) { return forward(__func__, protocol::WaitForEvent{number(event), 1}); }
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return forward(__func__, protocol::WaitForEvent{number(event), protocol::WaitMode::query});
+}
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
   return Api::run(__func__, [&](Api& api) {

@@ -20,12 +20,14 @@ TEST_CASE_FIXTURE(ScriptedProcess, "two streams are ordered only by what CUDA's 
           protocol::AdviseManaged{managed, 4, protocol::kLegacyStream, protocol::AdviseManaged::prefetch});
   }
   SUBCASE("a query, whose first answer is no") {
-    CHECK(call("cudaStreamQuery", protocol::WaitForStream{.stream = one, .query = 1}) == cudaErrorNotReady);
+    CHECK(call("cudaStreamQuery", protocol::WaitForStream{.stream = one, .mode = protocol::WaitMode::query}) ==
+          cudaErrorNotReady);
     expected = "stream-race";
   }
   SUBCASE("a query after a long sleep") {
     send(protocol::Elapse{200'000'000});
-    CHECK(call("cudaStreamQuery", protocol::WaitForStream{.stream = one, .query = 1}) == cudaSuccess);
+    CHECK(call("cudaStreamQuery", protocol::WaitForStream{.stream = one, .mode = protocol::WaitMode::query}) ==
+          cudaSuccess);
   }
   launch("store", managed, 2, two);
   CHECK(findings() == expected);
@@ -57,7 +59,8 @@ TEST_CASE_FIXTURE(ScriptedProcess, "a kernel that spins is parked until the host
   launch("spin", flag, 0, one);
   CHECK(last.reply.parked == 1);
   launch("store", device, 42, one);
-  CHECK(call("cudaStreamQuery", protocol::WaitForStream{.stream = one, .query = 1}) == cudaErrorNotReady);
+  CHECK(call("cudaStreamQuery", protocol::WaitForStream{.stream = one, .mode = protocol::WaitMode::query}) ==
+        cudaErrorNotReady);
   REQUIRE(emulator().timeout().has_value());
   SUBCASE("and then its successors run") {
     poke(flag, 1);
