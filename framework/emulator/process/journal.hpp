@@ -21,6 +21,8 @@ struct CallSite {
   /// Thrust, CUB or a timed wait of the C++ library made the call. The wrappers of cuda_runtime.h and the launch stubs
   /// of nvcc do not count.
   bool in_toolkit = false;
+  /// A container of the C++ library is constructing one of its elements, as when a std::vector is copied or grows.
+  bool constructs_element = false;
 };
 
 /// The Trace as it grows, within the run's limits.

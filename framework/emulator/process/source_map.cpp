@@ -112,6 +112,7 @@ class SourceMap::Reader {
       }
     }
     site.in_toolkit = site.in_toolkit || is_library_header(path.native());
+    site.constructs_element = site.constructs_element || path.filename() == "stl_uninitialized.h";
     return false;
   }
 
@@ -149,7 +150,9 @@ CallSite SourceMap::locate(std::span<const std::uint64_t> frames) {
   CallSite site;
   for (const std::uint64_t frame : frames) {
     const CallSite& step = reader_->site_of(frame);
-    site = {.at = step.at, .in_toolkit = site.in_toolkit || step.in_toolkit};
+    site = {.at = step.at,
+            .in_toolkit = site.in_toolkit || step.in_toolkit,
+            .constructs_element = site.constructs_element || step.constructs_element};
     if (site.at.known()) break;
   }
   return site;

@@ -100,9 +100,10 @@ void Emulator::use_unwritten(protocol::CallSiteId site, protocol::Reader body) {
     const ByteRange bytes{command.offset, command.offset + command.size};
     return lab_call_.note_unwritten_output(short_text(body.rest(), kLongestName), bytes, source);
   }
-  // A library copies whole structs, with their padding, and knows which of their members are valid.
+  // A library copies whole structs, with their padding, and knows which of their members are valid. A container
+  // only moves its elements.
   const CallSite& reader = process_.call_sites.locate(site);
-  if (reader.in_toolkit) return;
+  if (reader.in_toolkit || reader.constructs_element) return;
   if (auto finding = detectors::judge_host_read(source, reader.at, process_.code.hints))
     process_.journal.report(std::move(*finding));
 }

@@ -70,6 +70,10 @@ TEST_CASE("a struct may be copied unless all of it is unwritten") {
   check_twins("copies_struct", FindingKind::uninitialized_read, "");
 }
 
+TEST_CASE("a vector with unwritten elements may be copied, and may grow") {
+  check_twins("copies_elements", FindingKind::uninitialized_read, "");
+}
+
 TEST_CASE("the guess for a compare-and-swap is no race, but another read of the same word is") {
   check_clean(memory_program().run({"compare_and_swap"}));
   memory_program().check_host_race(memory_program().run({"compare_and_swap", "wrong"}), "compare_and_swap");

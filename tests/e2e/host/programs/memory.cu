@@ -243,6 +243,15 @@ SCENARIO(copies_struct) {
   sink = copy.items[0];
 }
 
+// These elements are copied one by one, and not with memmove.
+SCENARIO(copies_elements) {
+  std::vector<std::pair<int, int>> pairs(kCount / 2);
+  download_half_written(&pairs[0].first);
+  const auto copy = pairs;
+  if (racy) sink = pairs.back().first;  // at: copies_elements
+  pairs.push_back(copy.front());
+}
+
 void download_to_variable_length_array(int count) {
   int values[count];
   download_half_written(values);
