@@ -41,7 +41,7 @@ void check_trace(Trace& trace) {
   std::stable_sort(all.begin(), all.end(), [](const Positioned& a, const Positioned& b) {
     return std::pair(!can_be_a_cause(a.finding), a.position) < std::pair(!can_be_a_cause(b.finding), b.position);
   });
-  for (Positioned& positiond : all) add_finding(trace.findings, std::move(positiond.finding));
+  for (Positioned& each : all) add_finding(trace.findings, std::move(each.finding));
 }
 
 }  // namespace cudalab::detectors
