@@ -4,7 +4,7 @@
 
 namespace cudalab {
 
-/// cudalab cannot do its job for a reason that its user can mend: bad input, a missing tool, a full disk. The message
+/// cudalab cannot do its job for a reason that its user can fix: bad input, a missing tool, a full disk. The message
 /// names the cause and is shown as it is. Any other exception is a defect of ours.
 class Error : public std::runtime_error {
  public:
