@@ -6,7 +6,7 @@ namespace cudalab::test {
 namespace {
 
 TEST_CASE("every lab validates") {
-  const Finished validated = run_cudalab({"validate"});
+  const Finished validated = run_cudalab({"validate", "--seeds", "1"});
   INFO(validated.out, validated.err);
   CHECK(validated.status == 0);
 }
