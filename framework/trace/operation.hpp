@@ -85,8 +85,8 @@ struct Access {
   ByteSet bytes;  ///< Offsets in the buffer.
   SourceLine at;  ///< The line that touched them, in host code; for a kernel, the first such line.
   /// The contents of `bytes`, in order. Kept only while a lab's function runs, and only where values pass between
-  /// host and device: on the access that a copy reads for a download or writes for an upload, and on a kernel's
-  /// writes to memory that the host can see.
+  /// host and device: on the access that a copy reads for a download or writes for an upload, on a kernel's
+  /// writes to memory that the host can see, and on host code's writes to the program's own buffers before a kernel.
   std::vector<std::byte> values;
   AtomicScope scope = AtomicScope::system;  ///< Only for the atomic modes. Each scope has an Access of its own.
   /// Of a `read`: each value only decided a branch, or was a guess for an atomicCAS, atomicMin or atomicMax.

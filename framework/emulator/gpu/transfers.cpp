@@ -152,6 +152,18 @@ void Transfers::keep_values(Access& access, const SourceLine& at) {
       [&](ByteRange range) { access.values.insert(access.values.end(), data + range.begin, data + range.end); });
 }
 
+void Transfers::before_kernel() {
+  unseen_writes_.notice_all(process_.buffers.space());
+  for (; next_host_operation_ < process_.journal.trace().operations.size(); ++next_host_operation_) {
+    Operation& operation = process_.journal.operation(next_host_operation_);
+    if (!operation.runs_on_host()) continue;
+    for (Access& access : operation.accesses) {
+      const Buffer& buffer = process_.buffers.space().at(access.buffer).buffer;
+      if (access.mode == AccessMode::write && !buffer.provided && !buffer.released) keep_values(access, access.at);
+    }
+  }
+}
+
 void Transfers::after_kernel(Operation& kernel) {
   spoiler_.after_kernel(kernel, process_.buffers.space());
   for (Access& access : kernel.accesses) {

@@ -17,7 +17,7 @@ class Transfers {
   void run(const CopyWork& copy, OpId operation);
   void run(const protocol::Fill& fill, OpId operation);
   /// Takes in what the host has written to memory that a kernel can see.
-  void before_kernel() { unseen_writes_.notice_all(process_.buffers.space()); }
+  void before_kernel();
   /// Hands the host what a finished kernel wrote to memory that the host can see.
   void after_kernel(Operation& kernel);
 
@@ -46,6 +46,7 @@ class Transfers {
   Spoiler spoiler_;
   UnseenWrites unseen_writes_;
   bool keeps_values_ = false;
+  OpId next_host_operation_ = 0;  ///< before_kernel has kept what host code wrote in all earlier operations.
 };
 
 }  // namespace cudalab::emulator

@@ -10,7 +10,7 @@ namespace cudalab::rules {
 
 namespace {
 
-// To see whether an upload already held the answer, three short windows of the output are searched for in it.
+// To see whether the host sent the answer, three short windows of the output are searched for in what it sent.
 constexpr std::size_t kWindowElements = 8;
 
 /// A window with few different values could match by chance.
@@ -20,13 +20,20 @@ bool is_varied(std::span<const std::byte> window, std::size_t size) {
   return values.size() > kWindowElements / 2;
 }
 
-/// An upload of bytes that the host made, and that hold `window` before the device has ever delivered it.
-std::optional<OpId> upload_holding(const RunAnalysis& analysis, std::span<const std::byte> window) {
-  for (const OpId id : analysis.contributing(kUploads)) {
-    const Operation& upload = analysis.op(id);
-    const bool untouched_input = upload.copy.from != MemoryKind::pageable && analysis.flow.sources(id).empty();
+/// Whether the operation gives the device bytes that the host may have made: an upload, or host code that writes to
+/// managed or mapped memory. An upload straight from a pinned input does not.
+bool sends_host_bytes(const RunAnalysis& analysis, OpId id) {
+  const Operation& operation = analysis.op(id);
+  if (!operation.is_upload()) return operation.runs_on_host();
+  return operation.copy.from == MemoryKind::pageable || !analysis.flow.sources(id).empty();
+}
+
+/// An operation that gives the device `window` before the device has ever delivered it.
+std::optional<OpId> sender_of(const RunAnalysis& analysis, std::span<const std::byte> window) {
+  for (OpId id = 0; id < analysis.provenance.contributes.size(); ++id) {
+    if (!analysis.provenance.contributes[id] || !sends_host_bytes(analysis, id)) continue;
     const auto holds_it = [&](const Access& access) { return holds_bytes(access.values, window); };
-    if (untouched_input || std::none_of(upload.accesses.begin(), upload.accesses.end(), holds_it)) continue;
+    if (std::ranges::none_of(analysis.op(id).accesses, holds_it)) continue;
 
     const auto given = [&](const Array& array) { return holds_bytes(array.before, window); };
     const std::vector<Delivery>& deliveries = analysis.flow.deliveries();
@@ -42,17 +49,17 @@ std::optional<OpId> upload_holding(const RunAnalysis& analysis, std::span<const 
   return std::nullopt;
 }
 
-/// The upload that already held the finished output, which kernels then only passed along.
-std::optional<OpId> upload_of_the_answer(const RunAnalysis& analysis, const Array& output) {
+/// The operation that gave the device the finished output, which kernels then only passed along.
+std::optional<OpId> sender_of_the_answer(const RunAnalysis& analysis, const Array& output) {
   const std::size_t size = output.element_size, count = output.after.size() / size;
   if (count < 4 * kWindowElements) return std::nullopt;
-  std::optional<OpId> upload;
+  std::optional<OpId> sender;
   for (const std::size_t first : {std::size_t{0}, count / 2, count - kWindowElements}) {
     const std::span<const std::byte> window = output.after.subspan(first * size, kWindowElements * size);
-    upload = is_varied(window, size) ? upload_holding(analysis, window) : std::nullopt;
-    if (!upload) break;
+    sender = is_varied(window, size) ? sender_of(analysis, window) : std::nullopt;
+    if (!sender) break;
   }
-  return upload;
+  return sender;
 }
 
 }  // namespace
@@ -72,11 +79,11 @@ Rule kernels_compute_output(Settings& /*settings*/) {
     bool has_output = false;
     for (const Array& array : analysis.run.arrays) {
       has_output |= array.is_output;
-      if (const auto upload = array.is_output ? upload_of_the_answer(analysis, array) : std::nullopt) {
+      if (const auto sender = array.is_output ? sender_of_the_answer(analysis, array) : std::nullopt) {
         return analysis.breach(
             fmt::format("the host computes `{}`, and the kernels only pass it on: {} already holds the finished values",
-                        array.name, analysis.named(*upload)),
-            {*upload});
+                        array.name, analysis.named(*sender)),
+            {*sender});
       }
     }
     if (!has_output && analysis.contributing(kKernels).empty())
