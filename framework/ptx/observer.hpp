@@ -102,7 +102,8 @@ enum class FaultKind : std::uint8_t {
   copy_in_flight,    ///< A load read bytes that a cp.async may not have delivered yet, and the value was used.
   bad_tile,          ///< A wmma load or store breaks a rule: see TileProblem.
   barrier_divergence,
-  skipped_barrier,  ///< A thread went past a barrier that others wait at, and then wrote memory.
+  uneven_barrier_loop,  ///< Lanes of one warp wait at different copies of one barrier of the source.
+  skipped_barrier,      ///< A thread went past a barrier that others wait at, and then wrote memory.
   stack_overflow,
   assertion,
   trap,

@@ -108,7 +108,9 @@ void lower_barrier(Emitter& emitter, const Mnemonic& mnemonic) {
                             reduces ? emitter.source(emitter.operand_count() - 1, kPredicateType) : kAlways};
   std::vector<Register> destinations;
   if (reduces) destinations.push_back(emitter.destination(0, kind == count ? kNarrowType : kPredicateType));
-  emitter.add(Op::barrier, destinations, sources).barrier = kind;
+  Instruction& barrier = emitter.add(Op::barrier, destinations, sources);
+  barrier.barrier = kind;
+  barrier.needs_whole_warp = mnemonic.name() == "bar" || mnemonic.has("aligned");
 }
 
 void lower_collective(Emitter& emitter, const Mnemonic& mnemonic) {

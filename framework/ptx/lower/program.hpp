@@ -175,6 +175,8 @@ struct alignas(64) Instruction {
   Site join = 0;
   /// Of a barrier: the site of the first that the compiler made from the same call, as when it unrolls a loop.
   Site first_copy = 0;
+  /// Of a barrier that PTX calls aligned, such as __syncthreads(): a warp's live lanes must all run this instruction.
+  bool needs_whole_warp = false;
   Site site = 0;
   std::uint32_t line = 0;      ///< In Program::lines.
   std::uint32_t location = 0;  ///< In the module's locations.

@@ -127,10 +127,11 @@ __global__ void writes_then_returns(const int* in, int* out, int n) {
     out[t] = tile[n - 1 - t] + 1;
 }
 
+// In the next two, whole warps leave the loop together.
 __global__ void retires_from_a_loop(const int* in, int* out, int n) {
     const int t = threadIdx.x;
     for (int step = 0;; step++) {
-        if (step >= t % n) {
+        if (step >= t / 32 * n) {
             out[t] = step;
             return;
         }
@@ -143,7 +144,7 @@ __global__ void retires_after_a_barrier(const int* in, int* out, int n) {
     for (int step = 0; step < n; step++) {
         if (in[step] % 2 == 0) __syncthreads();
         out[t] = step;
-        if (t % 4 == step) return;
+        if (t / 32 * 5 == step) return;
     }
 }
 

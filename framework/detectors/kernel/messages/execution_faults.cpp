@@ -27,6 +27,21 @@ Finding explain_barrier_divergence(const ptx::Fault& fault, const DiagnosticCont
   return finding;
 }
 
+Finding explain_uneven_barrier_loop(const ptx::Fault& fault, const DiagnosticContext& context) {
+  Finding finding = fault_finding(
+      fault, context,
+      {.kind = FindingKind::barrier_divergence,
+       .problem = "threads of one warp do not all reach a barrier in the same way, so a GPU can hang",
+       .action = "waits here",
+       .help = "let every thread go through the loop the same number of times. Do not leave it early with `return` or "
+               "`break`: put the work inside an `if`, and keep `__syncthreads()` outside that `if`"});
+  finding.notes.push_back(
+      fmt::format("the compiler made several copies of this barrier, as it does when it unrolls a loop, and {} waits "
+                  "at another copy",
+                  context.thread_name(fault.block, fault.other_thread)));
+  return finding;
+}
+
 Finding explain_skipped_barrier(const ptx::Fault& fault, const DiagnosticContext& context) {
   Finding finding = fault_finding(
       fault, context,

@@ -23,6 +23,7 @@ constexpr FaultRow kFaultRows[] = {
     {.kind = ptx::FaultKind::uninitialized, .wording = explain_uninitialized},
     {.kind = ptx::FaultKind::absent_lane, .wording = explain_absent_lane},
     {.kind = ptx::FaultKind::barrier_divergence, .wording = explain_barrier_divergence},
+    {.kind = ptx::FaultKind::uneven_barrier_loop, .wording = explain_uneven_barrier_loop},
     {.kind = ptx::FaultKind::skipped_barrier, .wording = explain_skipped_barrier},
     {.kind = ptx::FaultKind::outside_own_mask, .wording = explain_outside_own_mask},
     {.kind = ptx::FaultKind::copy_in_flight, .wording = explain_copy_in_flight},

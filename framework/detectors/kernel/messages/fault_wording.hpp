@@ -32,8 +32,9 @@ FaultWording explain_out_of_bounds, explain_use_after_free, explain_double_free,
 // In tile_faults.cpp.
 FaultWording explain_bad_tile;
 // In execution_faults.cpp.
-FaultWording explain_barrier_divergence, explain_skipped_barrier, explain_outside_own_mask, explain_stack_overflow,
-    explain_assertion, explain_trap, explain_deadlock, explain_budget_spent, explain_limit, explain_unsupported;
+FaultWording explain_barrier_divergence, explain_uneven_barrier_loop, explain_skipped_barrier, explain_outside_own_mask,
+    explain_stack_overflow, explain_assertion, explain_trap, explain_deadlock, explain_budget_spent, explain_limit,
+    explain_unsupported;
 // In shuffle_faults.cpp.
 FaultWording explain_absent_lane;
 

@@ -74,6 +74,19 @@ bool count_warp(Context& context, Block& block, unsigned number, unsigned warp) 
   return complete;
 }
 
+/// When the compiler unrolls a loop, it makes copies of the loop's barrier. Different warps may wait at different
+/// copies. If the lanes of one warp do, a GPU can hang.
+void check_warp_is_together(Context& context, const Warp& warp, const Instruction& instruction, unsigned lane) {
+  for (const Path& other : warp.paths.all()) {
+    if (other.state != Path::State::at_barrier || other.site == instruction.site) continue;
+    if (context.program.code[other.site].first_copy != instruction.first_copy) continue;
+    Fault fault = Context::fault(FaultKind::uneven_barrier_loop, warp, instruction.site, lane);
+    fault.other_site = other.site;
+    fault.other_thread = warp.thread(first_lane(other.lanes));
+    return context.announce(fault);
+  }
+}
+
 }  // namespace
 
 bool arrive_at_barrier(Context& context, Warp& warp, const Instruction& instruction, const Path& path) {
@@ -93,6 +106,9 @@ bool arrive_at_barrier(Context& context, Warp& warp, const Instruction& instruct
     fault.other_site = barrier.site;
     fault.other_thread = barrier.thread;
     context.announce(fault);
+  }
+  if (instruction.needs_whole_warp && barrier.arrived[warp.id.warp] != 0) {
+    check_warp_is_together(context, warp, instruction, lane);
   }
   barrier.arrived[warp.id.warp] |= path.lanes;
   if (!instruction.destinations.empty()) {

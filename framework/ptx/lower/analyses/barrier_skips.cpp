@@ -95,6 +95,8 @@ void find_work_after_barriers(Body& body, const Symbols& symbols, Program& progr
   if (barrier_count * body.code.size() > kMostSteps) return;
 
   const Site entry = program.code.size();
+  // Unrolled copies of a write share a number, because two warps can be in the same iteration in different copies.
+  std::map<SourcePath, std::uint16_t> numbers;
   for (const auto& [barrier_path, copies] : barriers) {
     const std::vector<bool> without_barrier = reached_from(body, 0, copies);
     for (const std::uint32_t barrier : copies) {
@@ -103,7 +105,7 @@ void find_work_after_barriers(Body& body, const Symbols& symbols, Program& progr
       for (const auto& [write, path] : writes) {
         if (!after_barrier[write] || !without_barrier[write]) continue;
         if (!source_skips(write, path, barrier_path, branches, symbols.hints())) continue;
-        std::uint16_t& number = body.code[write].memory.work_number;
+        std::uint16_t& number = numbers[path];
         if (number == 0) {
           if (program.work_after_barriers.size() == std::numeric_limits<std::uint16_t>::max()) return;
           program.work_after_barriers.push_back(entry + write);
@@ -113,6 +115,7 @@ void find_work_after_barriers(Body& body, const Symbols& symbols, Program& progr
       }
     }
   }
+  for (const auto& [write, path] : writes) body.code[write].memory.work_number = numbers[path];
 }
 
 }  // namespace cudalab::ptx
