@@ -42,12 +42,13 @@ struct CardReport {
 
 enum class Stage : std::uint32_t { setting_up, in_first_call, repeating, finished };
 
-enum class ActivityKind : std::uint32_t { kernel, copy, fill };
+enum class ActivityKind : std::uint32_t { kernel, copy, fill, prefetch };
 enum class MemoryType : std::uint32_t { device, pageable, pinned, managed };
 
 struct Activity {
   ActivityKind kind;
-  std::uint32_t stream, call;  ///< CUPTI's numbers, each rising in the order that they were made.
+  /// CUPTI's numbers, each rising in the order that they were made. It gives neither for a prefetch.
+  std::uint32_t stream, call;
   std::uint32_t device;
   MemoryType from, to;
   std::int64_t start_ns, end_ns;  ///< From the call.

@@ -26,11 +26,32 @@ Operation operation_of(const Activity& activity) {
                         activity.shared_bytes};
     return operation;
   }
+  operation.bytes = activity.bytes;
+  if (activity.kind == ActivityKind::prefetch) {
+    operation.kind = OpKind::migration;
+    operation.call = "cudaMemPrefetchAsync";
+    return operation;
+  }
   operation.kind = activity.kind == ActivityKind::copy ? OpKind::copy : OpKind::fill;
   operation.call = activity.kind == ActivityKind::copy ? "cudaMemcpy" : "cudaMemset";
-  operation.bytes = activity.bytes;
   operation.copy = {memory_kind_of(activity.from), memory_kind_of(activity.to)};
   return operation;
+}
+
+/// CUPTI reports a prefetch in pieces of at most 2 MiB. Pieces that go the same way, with no other activity between
+/// them, become one. The activities must be in the order of their starts.
+std::vector<Activity> with_whole_prefetches(const std::vector<Activity>& activities) {
+  std::vector<Activity> joined;
+  for (const Activity& activity : activities) {
+    if (activity.kind != ActivityKind::prefetch || joined.empty() || joined.back().kind != ActivityKind::prefetch ||
+        joined.back().to != activity.to) {
+      joined.push_back(activity);
+      continue;
+    }
+    joined.back().end_ns = std::max(joined.back().end_ns, activity.end_ns);
+    joined.back().bytes += activity.bytes;
+  }
+  return joined;
 }
 
 }  // namespace
@@ -38,7 +59,9 @@ Operation operation_of(const Activity& activity) {
 Trace trace_of(std::vector<Activity> activities, std::uint32_t default_stream) {
   Trace trace{.clock = ClockKind::measured, .tracks = {Track{}}};
   std::map<std::uint32_t, TrackId> tracks;
-  for (const Activity& activity : activities) tracks[activity.stream];
+  for (const Activity& activity : activities) {
+    if (activity.kind != ActivityKind::prefetch) tracks[activity.stream];
+  }
   std::uint32_t created = 0;
   for (auto& [stream, track] : tracks) {
     track = trace.tracks.size();
@@ -47,13 +70,15 @@ Trace trace_of(std::vector<Activity> activities, std::uint32_t default_stream) {
   }
   std::sort(activities.begin(), activities.end(),
             [](const Activity& a, const Activity& b) { return a.start_ns < b.start_ns; });
-  for (const Activity& activity : activities) {
+  for (const Activity& activity : with_whole_prefetches(activities)) {
     trace.operations.push_back(operation_of(activity));
+    if (activity.kind == ActivityKind::prefetch) continue;
     trace.operations.back().track = tracks[activity.stream];
     trace.gpus = std::max(trace.gpus, activity.device % kMostGpus + 1);
   }
   for (const Activity& activity : activities) {
-    if (trace.gpus > 1) trace.tracks[tracks[activity.stream]].gpu = activity.device % kMostGpus;
+    if (trace.gpus > 1 && activity.kind != ActivityKind::prefetch)
+      trace.tracks[tracks[activity.stream]].gpu = activity.device % kMostGpus;
   }
   return trace;
 }

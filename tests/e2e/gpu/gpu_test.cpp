@@ -71,6 +71,13 @@ TEST_CASE("the model answers pass on the card, with a time and a timeline") {
   }
 }
 
+TEST_CASE("a measured time without set-up includes the prefetches") {
+  const Reported graded = on_gpu({"grade", "managed-memory", "--submission", "solutions", "--case", "large"});
+  const json timing = measured_in(graded.report["labs"][0]);
+  // 96 MB cross the link to the host, which is much slower than the GPU's own memory.
+  CHECK_MESSAGE(timing["work"]["student_ms"].get<double>() > 3 * timing["kernels_ms"].get<double>(), timing.dump());
+}
+
 TEST_CASE("a program runs on the card, and its output is shown once") {
   const Reported ran = on_gpu({"run", "tests/corpus/conformance/kernel-printf-heap.cu"});
   CHECK(ran.finished.out == read_file(source_path("tests/corpus/conformance/kernel-printf-heap.out")));

@@ -23,6 +23,27 @@ TEST_CASE("activities become operations in the order that they started, on numbe
   CHECK(describe(trace.tracks[trace.operations[2].track]) == "the default stream");
 }
 
+TEST_CASE("the pieces of a prefetch become one operation, on the host's track") {
+  const auto piece = [](MemoryType to, std::int64_t start_ns) {
+    return Activity{
+        .kind = ActivityKind::prefetch, .to = to, .start_ns = start_ns, .end_ns = start_ns + 500, .bytes = 8};
+  };
+  const Activity kernel{.kind = ActivityKind::kernel, .stream = 14, .start_ns = 3000, .end_ns = 4000};
+  const Trace trace = trace_of({kernel, piece(MemoryType::device, 2000), piece(MemoryType::device, 1000),
+                                piece(MemoryType::device, 5000), piece(MemoryType::pageable, 6000)},
+                               7);
+
+  REQUIRE(trace.operations.size() == 4);
+  CHECK(trace.tracks.size() == 2);
+  const Operation& first = trace.operations[0];
+  CHECK(first.kind == OpKind::migration);
+  CHECK(trace.tracks[first.track].kind == TrackKind::host_thread);
+  CHECK(first.start_us == 1);
+  CHECK(first.end_us == 2.5);
+  CHECK(first.bytes == 16);
+  CHECK(describe(trace.tracks[trace.operations[1].track]) == "stream 1");
+}
+
 TEST_CASE("rubbish from the student's process still gives a sound trace") {
   Activity rubbish{
       .kind = ActivityKind{99}, .stream = 0xffffffff, .from = MemoryType{99}, .start_ns = -5, .end_ns = -9};

@@ -49,6 +49,11 @@ class CardBackend : public protocol::Backend {
     driver_.wait_until_idle();
   }
 
+  bool has_managed_array() const {
+    return std::ranges::any_of(arrays_,
+                               [](const Array& array) { return array.argument.memory == MemoryKind::managed; });
+  }
+
   /// Whether the latest call changed most of the bytes that the first one did. Sums made with atomics round
   /// differently each time, so the values themselves are not compared.
   bool repeated_the_work() const {
@@ -138,7 +143,8 @@ class LabRun {
   void call_for_timeline() {
     if (latest_ > kLongestTracedCall)
       return summary_.timeline_note.set("no timeline: the function is too slow to repeat");
-    if (!start_recording(loader_)) return;
+    if (!start_recording(loader_, backend_.has_managed_array() ? Prefetches::required : Prefetches::if_possible))
+      return;
     timed_call();
     backend_.restore();
     restart_recording();

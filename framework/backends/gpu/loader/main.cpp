@@ -34,7 +34,7 @@ namespace {
   static const LoaderState& running = loader;
   static const Library plugin = loader.load_plugin();
   const auto program_main = plugin.find<int (*)(int, char**, char**)>("main");
-  static const bool recorded = start_recording(loader);
+  static const bool recorded = start_recording(loader, Prefetches::if_possible);
   if (recorded) restart_recording();
   static const Clock::time_point start = Clock::now();
   std::atexit([] {

@@ -5,6 +5,7 @@
 #include <cupti.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
@@ -35,14 +36,28 @@ MemoryType memory_type_of(std::uint8_t kind) {
   return kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED ? MemoryType::managed : MemoryType::device;
 }
 
+std::int64_t since_origin(std::uint64_t ns) { return static_cast<std::int64_t>(ns - recording->origin_ns); }
+
 template <class Record>
 Activity timed(ActivityKind kind, const Record& record) {
   return {.kind = kind,
           .stream = record.streamId,
           .call = record.correlationId,
           .device = record.deviceId,
-          .start_ns = static_cast<std::int64_t>(record.start - recording->origin_ns),
-          .end_ns = static_cast<std::int64_t>(record.end - recording->origin_ns)};
+          .start_ns = since_origin(record.start),
+          .end_ns = since_origin(record.end)};
+}
+
+/// Pages that move for a fault are left out: their time is part of the kernel or host code that waits for them.
+std::optional<Activity> prefetch_of(const CUpti_ActivityUnifiedMemoryCounter2& moved) {
+  if (moved.flags != CUPTI_ACTIVITY_UNIFIED_MEMORY_MIGRATION_CAUSE_USER) return std::nullopt;
+  const bool to_host = moved.counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH;
+  return Activity{.kind = ActivityKind::prefetch,
+                  .from = to_host ? MemoryType::device : MemoryType::pageable,
+                  .to = to_host ? MemoryType::pageable : MemoryType::device,
+                  .start_ns = since_origin(moved.start),
+                  .end_ns = since_origin(moved.end),
+                  .bytes = moved.value};
 }
 
 /// These versions of the records are CUDA 12.0's. Later ones only add fields at the end.
@@ -66,6 +81,8 @@ std::optional<Activity> activity_of(const CUpti_Activity* record) {
     const auto& fill = *reinterpret_cast<const CUpti_ActivityMemset4*>(record);
     activity = timed(ActivityKind::fill, fill);
     activity->bytes = fill.bytes;
+  } else if (record->kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) {
+    activity = prefetch_of(*reinterpret_cast<const CUpti_ActivityUnifiedMemoryCounter2*>(record));
   }
   return activity;
 }
@@ -93,9 +110,22 @@ void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
   std::free(buffer);
 }
 
+CUptiResult record_prefetches(const Library& cupti) {
+  const auto counter = [](CUpti_ActivityUnifiedMemoryCounterKind kind) {
+    return CUpti_ActivityUnifiedMemoryCounterConfig{
+        .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_SINGLE_DEVICE, .kind = kind, .enable = 1};
+  };
+  std::array counters{counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD),
+                      counter(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH)};
+  const CUptiResult configured =
+      CUDALAB_FUNCTION(cupti, cuptiActivityConfigureUnifiedMemoryCounter)(counters.data(), counters.size());
+  if (configured != CUPTI_SUCCESS) return configured;
+  return CUDALAB_FUNCTION(cupti, cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+}
+
 }  // namespace
 
-bool start_recording(const LoaderState& loader) try {
+bool start_recording(const LoaderState& loader, Prefetches prefetches) try {
   if (loader.cupti_path.empty()) return false;
   recording = new Recording{Library(loader.cupti_path), loader.report};
   const Library& cupti = recording->cupti;
@@ -104,6 +134,9 @@ bool start_recording(const LoaderState& loader) try {
        {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET}) {
     require(CUDALAB_FUNCTION(cupti, cuptiActivityEnable)(kind));
   }
+  if (const CUptiResult result = record_prefetches(cupti); prefetches == Prefetches::required) require(result);
+  // CUPTI begins to follow managed memory only at the next allocation of it, and a lab's arrays exist already.
+  if (prefetches == Prefetches::required) loader.driver.allocate(MemoryKind::managed, 1);
   require(CUDALAB_FUNCTION(cupti, cuptiGetStreamIdEx)(loader.driver.context(), nullptr, 0,
                                                       &loader.report.summary.default_stream));
   return true;
@@ -129,7 +162,7 @@ void finish_recording() { CUDALAB_FUNCTION(recording->cupti, cuptiActivityFlushA
 
 namespace cudalab::gpu {
 
-bool start_recording(const LoaderState& loader) {
+bool start_recording(const LoaderState& loader, Prefetches /*prefetches*/) {
   loader.report.summary.timeline_note.set("no timeline: cudalab was built without CUPTI; install it and build again");
   return false;
 }
