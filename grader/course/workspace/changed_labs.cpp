@@ -12,8 +12,7 @@ Labs begun_labs(const lab::Course& course, Labs labs) {
   std::erase_if(labs, [&](const lab::Lab* lab) {
     if (!lab->fault.empty()) return false;
     const lab::Submission work = lab::submission_in(*lab);
-    return work.state == lab::Submission::State::found &&
-           (lab::is_unchanged_stub(work) || seems_untouched(course, *lab));
+    return work.state == lab::Submission::State::found && (lab::is_unchanged_stub(work) || is_untouched(course, *lab));
   });
   return labs;
 }

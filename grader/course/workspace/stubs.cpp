@@ -169,6 +169,15 @@ bool seems_untouched(const lab::Course& course, const lab::Lab& lab) {
   return std::ranges::any_of(commits, [&](const Commit& commit) { return is_same(version_at(commit, lab)); });
 }
 
+bool is_untouched(const lab::Course& course, const lab::Lab& lab) {
+  if (!seems_untouched(course, lab)) return false;
+  if (fs::exists(shipped_folder(lab))) return true;
+  const LabHistory history(lab);
+  const Commit* first = history.first_commit();
+  const std::optional<Stub> now = version_in(lab.folder, lab, "");
+  return now && !looks_like_work(lab, *now, /*may_earn_points=*/first != nullptr && history.is_by_someone_else(*first));
+}
+
 void keep_first_seen_stubs(const lab::Course& course) {
   std::optional<std::set<fs::path>> committed;
   for (const lab::Lab& lab : course.labs) {

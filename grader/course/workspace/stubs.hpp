@@ -22,6 +22,9 @@ Stub find_stub(const lab::Course& course, const lab::Lab& lab);
 /// it can mistake the student's oldest known work for the stub.
 bool seems_untouched(const lab::Course& course, const lab::Lab& lab);
 
+/// The same question, but work that earns points is never taken for the stub. It may grade, as find_stub does.
+bool is_untouched(const lab::Course& course, const lab::Lab& lab);
+
 /// Copies into .cudalab/stubs/ each lab file that has no copy there, in .stub/ or in git.
 void keep_first_seen_stubs(const lab::Course& course);
 

@@ -61,6 +61,18 @@ TEST_CASE("reset gives a stub that the staff corrected") {
   }
 }
 
+TEST_CASE("--begun leaves out a stub, but not work that is in the first commit") {
+  for (const std::string history : {"git init -q; commit ana", "$CUDALAB list"}) {
+    const MiniatureCourse course;
+    course.write("labs/one/one.cu", kAnswer);
+    const Finished graded = with_git(course, history + "; $CUDALAB grade --begun --json report.json");
+    REQUIRE_MESSAGE(graded.status == 0, graded.out, graded.err);
+    const nlohmann::json labs = course.json("report.json")["labs"];
+    REQUIRE(labs.size() == 1);
+    CHECK(labs[0]["id"] == "one");
+  }
+}
+
 TEST_CASE("reset changes nothing when every version that it knows is an answer") {
   for (const std::string history : {"git init -q; commit ana", "$CUDALAB list"}) {
     const MiniatureCourse course;
