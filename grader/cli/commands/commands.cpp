@@ -31,6 +31,11 @@ void add_compiler_options(CLI::App& command, RunOptions& options) {
       ->option_text("legacy|per-thread");
 }
 
+/// For a command that takes the machine's flags but refuses `--backend gpu`.
+void say_emulator_only(CLI::App& command) {
+  command.get_option("--backend")->description("This command always uses the emulator")->option_text("auto|emulator");
+}
+
 void add_checking_options(CLI::App& command, RunOptions& options) {
   add_machine_options(command, options.machine);
   add_report_options(command, options.reports, Reported::program);
@@ -44,6 +49,7 @@ void add_exec(CLI::App& app, int& status, const std::vector<std::string>& comman
   CLI::App& exec = *app.add_subcommand("exec", "Build or run your own project under all checks");
   exec.footer("The command comes after --, as in `cudalab exec -- make` and `cudalab exec -- ./program`.");
   add_checking_options(exec, *options);
+  say_emulator_only(exec);
   exec.callback([options, &status] { status = exec_command(*options); });
 }
 
@@ -77,6 +83,7 @@ void add_subject_options(CLI::App& command, SubjectOptions& options, const runni
       ->type_name("PATH");
   add_compiler_options(command, options.run);
   add_machine_options(command, options.run.machine);
+  say_emulator_only(command);
 }
 
 void add_debug(CLI::App& app, int& status, const running::ProgramRequest& program) {
