@@ -64,6 +64,7 @@ TEST_CASE("every link in the manual leads to a file and a heading that exist") {
     if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }
   const std::regex link(R"(\]\(([A-Za-z0-9_./-]*)(?:#([a-z0-9_-]+))?\))");
+  const std::string exported = read_file(source_path("share/export/source-files.txt"));
   int links = 0;
   for (const fs::path& page : pages) {
     const std::string text = read_file(page);
@@ -72,6 +73,11 @@ TEST_CASE("every link in the manual leads to a file and a heading that exist") {
       const bool leads_somewhere =
           fs::exists(target) && (match->length(2) == 0 || contains(anchors_of(target), match->str(2)));
       CHECK_MESSAGE(leads_somewhere, page.filename().string(), ": ", match->str());
+      if (page.parent_path().filename() != "docs") continue;
+      // An export has the manual, but only some of the other files.
+      const std::string top = *target.lexically_normal().lexically_relative(source_path("")).begin();
+      CHECK_MESSAGE((top == "labs" || std::ranges::count(lines_of(exported), top) > 0), page.filename().string(), ": ",
+                    match->str());
     }
   }
   CHECK(links > 100);
