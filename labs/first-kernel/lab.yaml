@@ -37,21 +37,24 @@ checks:
   many-threads:
     title: the threads share the work
     points: 4
-    when: n >= 1000
+    when: n >= 50000
     needs: output
     rules:
       - counter: {of: global_store_bytes, unit: ints, at_most: 3 * n}
-      - work-share: {busiest: thread, at_most: 0.02}
+      - counter: {of: global_load_bytes, unit: ints, at_most: 6 * n}  # Needless loads lower a thread's share.
+      - work-share: {busiest: thread, at_most: 0.001}
     help: remove the loop, and let each thread square only the element blockIdx.x * blockDim.x + threadIdx.x
 
 hints:
-  - >-
-    Write the kernel for one thread, with no loop. Start with the line `int i = ...;`, which says which element this
-    thread must square.
+  - for: [output, many-threads, timeout]
+    text: >-
+      Write the kernel for one thread, with no loop. Start with the line `int i = ...;`, which says which element this
+      thread must square.
   - for: [output, global-race, many-threads, timeout]
     text: >-
       There are blockIdx.x blocks before this thread's block, and each has blockDim.x threads. Inside its own block,
       threadIdx.x threads come before it. So i is blockIdx.x * blockDim.x + threadIdx.x.
-  - for: [findings, out-of-bounds]
+  - for: [output, findings, out-of-bounds]
     text: The last block usually has more threads than elements. The last element is n - 1, so use `if (i < n)`.
-  - The line that does the work is `if (i < n) out[i] = in[i] * in[i];`.
+  - for: [output]
+    text: The line that does the work is `if (i < n) out[i] = in[i] * in[i];`.
