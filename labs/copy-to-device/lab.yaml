@@ -32,15 +32,15 @@ checks:
     needs: [output, on-device]
     rules:
       - kernel-memory: {only: device}
+      - bytes-copied: {by: uploads, unit: ints, at_least: n}  # The sides could also travel as a kernel's arguments.
     help: allocate both arrays with cudaMalloc, and move the data with cudaMemcpy
   few-copies:
     title: each copy moves many elements
     points: 2
-    when: n >= 2000
     needs: [output, on-device]
     rules:
-      - operation-count: {of: copies, at_most: n / 100}
-    help: copy each array with one cudaMemcpy, and not with one call for each element
+      - operation-count: {of: copies, at_most: 20}
+    help: copy each array with one cudaMemcpy, and not with a loop of small copies
 
 hints:
   - >-
