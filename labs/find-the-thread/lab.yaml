@@ -41,6 +41,8 @@ checks:
     needs: output
     rules:
       - counter: {of: global_store_bytes, unit: ints, at_most: 8 * width * height}
+      # Needless loads lower a thread's share.
+      - counter: {of: global_load_bytes, unit: ints, at_most: 32 * width * height}
       - work-share: {busiest: thread, at_most: 0.001}
     help: keep one thread for each cell, and fix its indices
 
