@@ -44,7 +44,7 @@ checks:
   finished: {points: 0, penalty: 1}
   released: {points: 0, penalty: 1}
   coalesced:
-    title: the warps move little more memory than they need
+    title: loads and stores are coalesced
     points: 5
     when: count >= 20000
     needs: [output, on-device]
@@ -61,7 +61,8 @@ checks:
     needs: coalesced
     rules:
       - counter: {of: global_load_bytes, per: global_loads, at_least: 12}
-      - counter: {of: global_load_bytes, unit: floats, at_most: 6 * count}  # Needless vector loads raise the average.
+      # Needless vector loads raise the average. So does reading the data in another way, such as with atomics.
+      - counter: {of: global_load_bytes, unit: floats, at_least: count, at_most: 6 * count}
       - memory-held: {of: [device, pinned, managed], unit: floats, at_most: count / 2}
     help: load both arrays as float4 where they are, and use single floats only for the head and the tail of the range
   many-blocks:
@@ -72,24 +73,28 @@ checks:
     needs: [output, on-device]
     rules:
       - no-repeated-work
-      - work-share: {busiest: block, at_most: 0.75}
-      - work-share: {busiest: thread, at_most: 0.05}
+      - work-share: {busiest: block, at_most: 0.1}
+      - work-share: {busiest: thread, at_most: 0.001}
     help: give each group of four elements its own thread
 
 hints:
-  - >-
-    Start with the layout. Pass `mass` and `speed` to the kernel in place of `particles`, and compute mass[i] *
-    speed[i]. That alone passes the check `coalesced`.
+  - for: [coalesced]
+    text: >-
+      Start with the layout. Pass `mass` and `speed` to the kernel in place of `particles`, and compute mass[i] *
+      speed[i]. That alone passes the check "loads and stores are coalesced".
   - for: [vector-loads, coalesced]
     text: >-
       `float4 m = *reinterpret_cast<const float4*>(mass + i);` loads mass[i] to mass[i + 3] into m.x, m.y, m.z and m.w.
       Store the four results in the same way. Thread t takes group t, so you need a quarter as many threads.
-  - for: [misaligned-access]
+  - for: [misaligned-access, vector-loads]
     text: >-
-      The index of a float4 must be a multiple of 4. The head has (4 - first % 4) % 4 elements, and the first group
-      starts after it.
+      When you load a float4, the index of its first float must be a multiple of 4. The head has (4 - first % 4) % 4
+      elements, and the first group starts after it.
   - for: [output, out-of-bounds, api-error]
     text: >-
       Try first = 1 and count = 2 on paper. The head cannot be longer than count. There may be no group at all, but you
       must still launch at least one block.
-  - Let threads 0 to 2 of the grid also take one element of the head each, and one of the tail, if there are that many.
+  - for: [output, vector-loads]
+    text: >-
+      Let threads 0 to 2 of the grid also take one element of the head each, and one of the tail, if there are that
+      many.
