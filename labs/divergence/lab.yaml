@@ -39,7 +39,8 @@ checks:
     needs: [output, on-device]
     rules:
       - counter: {of: divergent_branches, at_most: n / 50}
-      - counter: {of: thread_instructions, per: instructions, at_least: 20}
+      # Two channels in a warp give 16. Needless work that lifts this to 24 breaks the limit of the next check.
+      - counter: {of: thread_instructions, per: instructions, at_least: 24}
     help: give all 32 threads of a warp samples of the same channel, and use blocks whose size is a multiple of 32
   no-wasted-work:
     title: a sample does not go through all four functions
@@ -58,8 +59,8 @@ checks:
     needs: [output, on-device]
     rules:
       - no-repeated-work
-      - work-share: {busiest: block, at_most: 0.75}
-      - work-share: {busiest: thread, at_most: 0.05}
+      - work-share: {busiest: block, at_most: 0.1}
+      - work-share: {busiest: thread, at_most: 0.001}
     help: give each thread one sample, or one sample of each channel
 
 hints:
