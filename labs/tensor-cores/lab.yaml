@@ -5,11 +5,14 @@ part: Machine learning
 signature: void solve(const half* a, const half* b, float* c, int m, int n, int k)
 memory: device
 
-# The values are small whole numbers or quarters, so that the sums are exact in any order.
+# The terms of each sum are whole multiples of one power of two, and add up to less than 2^23 times it. So the sums are
+# exact in any order, also on tensor cores, which cut off low bits.
 arrays:
   a: {size: [m, k], values: {integers: [-8, 8]}}
   b: {size: [k, n], values: {integers: [-8, 8]}}
   c: {size: [m, n]}
+# No absolute part, because that would hide the small outputs of the case `ragged`.
+tolerance: {relative: 1e-5}
 
 variables:
   large: min(m, min(n, k)) >= 128
@@ -23,7 +26,13 @@ cases:
   # A half cannot hold these sums.
   large-sums: {m: 3, n: 5, k: 1030, a: {integers: [0, 8]}, b: {integers: [0, 8]}}
   # The whole tiles hold 88% of the products, so an answer may do the edges without the tensor cores.
-  ragged: {m: 133, n: 137, k: 131}
+  # The values use nearly the whole range of a half, so the products fit neither in a half nor in a 64-bit integer.
+  ragged:
+    m: 133
+    n: 137
+    k: 131
+    a: (i * i % 509 - 254) * pow(2, row % 29 - 20)
+    b: (i * i % 499 - 249) * pow(2, column % 29 - 20)
   whole-tiles: {m: 384, n: 512, k: 128}
 hidden_cases:
   only-m-is-ragged: {m: 41, n: 32, k: 48}
@@ -60,6 +69,18 @@ checks:
       - counter: {of: tensor_products, at_least: 0.75 * m * n * k}
       - counter: {of: float_products, at_most: 0.25 * m * n * k}
     help: copy each tile to shared memory first, with zeros for the part that is outside the matrix
+  own-tiles:
+    title: different warps multiply different tiles
+    points: 0
+    penalty: 3
+    when: aligned
+    needs: whole-tiles
+    rules:
+      # Tiles of 256 rows reach over the edge, and need 1.33 times the products.
+      - counter: {of: tensor_products, at_most: 3 * m * n * k}
+    help: >-
+      every warp that calls wmma::mma_sync does a whole product. Choose the tile with the warp's number too, or launch
+      blocks of 32 threads
   many-blocks:
     title: many blocks and threads share the work
     points: 0
@@ -93,5 +114,11 @@ hints:
     text: >-
       You need a barrier after the tiles are filled, one before they are filled again, and one after the sums are
       stored.
+  - for: [own-tiles]
+    text: >-
+      A block of 256 threads has 8 warps. If only blockIdx chooses the tile, all 8 compute the same sums. In a block
+      with one dimension, the warp's number is threadIdx.x / 32.
   - for: [output]
-    text: The fragment of sums must hold float. A half cannot hold every whole number above 2048.
+    text: >-
+      The fragment of sums must hold float, even for one step. A half cannot hold every whole number above 2048, and
+      holds no number above 65504.
