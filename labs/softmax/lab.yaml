@@ -23,8 +23,9 @@ cases:
   # The largest value so far changes at every element.
   rising: {rows: 2, columns: 1031, x: column / 50}
   many-rows: {rows: 1031, columns: 65}
-  # A row does not fit into shared memory.
-  long-rows: {rows: 3, columns: 60013}
+  # A row does not fit into shared memory. In the middle row, a few late scores are far above the rest, so an answer
+  # that guesses the largest score must read that row again.
+  long-rows: {rows: 3, columns: 60013, x: "i * i % 1009 / 100 + (row == 1 and column % 20011 > 20000 ? 900 : 0)"}
 hidden_cases:
   falling: {rows: 3, columns: 1025, x: 900 - column}
 gpu_cases:
@@ -49,8 +50,14 @@ checks:
     rules:
       # Loads of other buffers are left out, so that every thread of a second kernel may load its row's maximum and sum.
       - counter: {of: global_load_bytes, buffer: [x, y], unit: floats, at_most: 2.25 * rows * columns}
+      - counter: {of: global_atomics, buffer: [x, y], at_most: rows * columns / 4}  # An atomic is a read too.
       - memory-held: {of: [device, managed, pinned], unit: floats, at_most: rows * columns / 4}
-    help: find the largest value and the sum in the same pass, and do not read y or a copy of x
+      # A copy of the row takes 472 bytes in each of 512 threads. The limit cannot be much lower: an answer that keeps
+      # the row in the registers of 1024 threads reads it only once, and spills 200 bytes.
+      - launch-shape: {largest: local_bytes, at_most: 400}
+    help: >-
+      find the largest value and the sum in the same pass. Do not read y, and do not keep a copy of the row, not even in
+      an array of each thread
   many-threads:
     title: many threads share each long row
     points: 0
