@@ -27,7 +27,7 @@ cases:
   long-rows: {rows: 3, columns: 8191}
   many-rows: {rows: 1031, columns: 515}
 hidden_cases:
-  over-the-largest-block: {rows: 2, columns: 1025}
+  over-the-largest-block: {rows: 3, columns: 1025}
 gpu_cases:
   large: {rows: 8192, columns: 4096}
 timed: many-rows
@@ -57,17 +57,28 @@ checks:
     rules:
       - memory-held: {of: [device, managed, pinned], at_most: 1024}
       - counter: {of: global_store_bytes, unit: floats, at_most: 1.25 * rows * columns}
+      - counter: {of: global_atomics, at_most: rows * columns / 4}  # An atomic is a store too.
       - counter: {of: global_load_bytes, buffer: [x, residual], unit: floats, at_most: 8 * rows * columns}
     help: keep z, the mean and the scale in shared memory or in variables, and store to each element of y once
   many-threads:
     title: many threads share each long row
     points: 0
     essential: true
-    when: columns >= 8000
+    when: columns >= 500
     needs: [output, on-device]
     rules:
       - work-share: {busiest: thread, at_most: 0.05}
     help: give each row to a whole warp or a whole block
+  shared-sums:
+    title: the threads add up a long row together
+    points: 0
+    penalty: 3
+    when: columns >= 8000
+    needs: [output, on-device]
+    rules:
+      # This is low, so that one thread may add up the partial sums of even 1024 threads.
+      - counter: {of: thread_instructions, per: instructions, at_least: 6}
+    help: do not let one thread add up the whole row. Let each thread add some elements, and pass its sum to block_sum
   many-blocks:
     title: many blocks and threads share the work
     points: 0
