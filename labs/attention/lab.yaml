@@ -40,14 +40,19 @@ checks:
   finished: {points: 0, penalty: 1}
   released: {points: 0, penalty: 1}
   linear-memory:
-    title: the extra memory grows with n, and not with n * n
+    title: the memory that you use grows with n, and not with n * n
     points: 4
     when: n >= 600
     needs: [output, on-device]
     rules:
       - memory-held: {of: [device, managed, pinned], unit: floats, at_most: 256 * heads * n}
       - launch-shape: {largest: local_bytes, at_most: 2048}
-    help: do not store the scores. Use each score at once, to update the query's largest score, sum and output
+      # This fails a table of scores that is filled piece by piece. A limit on stores would also fail the first
+      # FlashAttention, which updates `out` after each tile. Splitting the keys over 7 blocks needs about 600.
+      - footprint: {unit: floats, at_most: 1024 * heads * n}
+    help: >-
+      do not store the scores, not even a part of them. In one kernel, use each score at once to update the query's
+      largest score, sum and output
   little-traffic:
     title: the queries of a block share the keys and values that it loads
     points: 4
@@ -55,6 +60,7 @@ checks:
     needs: linear-memory
     rules:
       - counter: {of: [global_load_bytes, global_store_bytes], unit: floats, at_most: 10 * heads * n * n}
+      - counter: {of: global_atomics, at_most: 10 * heads * n * n}
     help: >-
       load the keys and values into shared memory, one tile at a time, and keep each query and its output in variables
   skips-tiles:
