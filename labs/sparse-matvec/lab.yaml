@@ -47,8 +47,8 @@ checks:
   findings: {points: 0, penalty: 4}
   finished: {points: 0, penalty: 1}
   released: {points: 0, penalty: 1}
-  # The next two checks look only at the matrix's entries. No method can coalesce the loads of x, and a search in
-  # row_start must neither help nor harm.
+  # The next two checks look at the loads of the matrix's entries. No method can coalesce the loads of x, and a search
+  # in row_start must neither help nor harm.
   coalesced:
     title: neighbouring lanes load neighbouring entries
     points: 4
@@ -65,13 +65,15 @@ checks:
     needs: coalesced
     rules:
       - counter: {of: global_loads, per: global_load_requests, buffer: [columns, values], at_least: 16}
+      # Idle lanes that load an entry again, only to ignore it, save no request. A warp for each row needs entries / 6,
+      # and a thread for each short row with a warp for each long one needs entries / 10.7.
+      - counter: {of: global_load_requests, buffer: [columns, values], at_most: floor(entries / 7)}
       # The rules above do not see a kernel that works on a copy of the matrix.
+      - counter: {of: global_loads, per: global_load_requests, buffer: x, at_least: 8}
       - counter: {of: thread_instructions, per: instructions, at_least: 8}
-      # Idle lanes that load an entry again, only to ignore it, are not busy.
-      - counter: {of: global_load_bytes, buffer: [columns, values], unit: ints, at_most: 4 * entries}
     help: >-
-      a whole warp is too much for a short row. Give each thread one entry, or give a warp only to the rows that are
-      long
+      lanes are idle when a whole warp has one short row, and when one lane goes through a long row alone. Give each
+      thread one entry, or give a warp only to the rows that are long
   many-blocks:
     title: many blocks and threads share the work on a large matrix
     points: 0
