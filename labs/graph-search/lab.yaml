@@ -53,14 +53,24 @@ checks:
     points: 10
     when: vertices >= 20000
     needs: [output, on-device]
+    hook: no_sweep_on_each_level
     rules:
       # Not the number of loads, because every thread of a fixed grid may load the frontier's size on every level.
       - footprint: {unit: ints, at_most: 16 * (vertices + edges)}
       # One launch that loops over the levels has a small footprint, however often it goes through the graph.
       - counter: {of: global_load_sectors, buffer: [distance, neighbours], at_most: 16 * (vertices + edges)}
     help: >-
-      keep the frontier as a list of vertices. No kernel in the loop may read or clear one element for each vertex of
-      the graph
+      keep the frontier as a list of vertices. Inside the loop, do not read, clear or copy one element for each vertex
+      of the graph. A list needs no clearing: set only its size to 0
+  many-threads:
+    title: several threads share the work on a small frontier too
+    points: 0
+    essential: true
+    when: vertices >= 20000 and reach < vertices
+    needs: [output, on-device]
+    rules:
+      - work-share: {busiest: thread, at_most: 0.75}
+    help: give each vertex of the frontier its own thread, even if the frontier is small
   many-blocks:
     title: many blocks and threads share the work on a large frontier
     points: 0

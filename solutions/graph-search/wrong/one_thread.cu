@@ -1,4 +1,4 @@
-// fails: many-blocks
+// fails: many-threads, many-blocks
 // The search that one would write for a CPU. It visits each edge only once, but nothing runs in parallel.
 __global__ void search(const int* edge_start, const int* neighbours, int* distance, int* queue, int source) {
   queue[0] = source;
