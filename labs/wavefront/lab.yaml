@@ -51,6 +51,8 @@ checks:
     rules:
       # There is room to load each whole tile with its halo. Loading the three neighbours of each cell is 3 * m * n.
       - counter: {of: global_load_bytes, buffer: table, unit: ints, at_most: 2 * m * n}
+      # The same for a second table. There is room to load both letters of each cell too, which is m * n / 2.
+      - counter: {of: global_load_bytes, unit: ints, at_most: 3 * m * n}
     help: load only the row above the tile and the column to its left, and keep the tile in a __shared__ array
   many-blocks:
     title: many blocks and threads share the work on a large table
@@ -62,6 +64,8 @@ checks:
       - work-share: {busiest: block, at_most: 0.75}
       - work-share: {busiest: thread, at_most: 0.05}
       - no-repeated-work
+      # One thread for each tile has 1 to 1.5. Tiles of 5 by 5 cells, with a thread for each row, have 4.
+      - counter: {of: thread_instructions, per: instructions, at_least: 2}
     help: the tiles of one diagonal do not need each other, so give each its own block, with one thread for each row
   no-host-step:
     title: the host does no part of the computation
