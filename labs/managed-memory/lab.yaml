@@ -36,10 +36,14 @@ checks:
     points: 0
     essential: true
     when: stations >= 400000
+    needs: [output, on-device]
     rules:
       - memory-held: {of: [device, managed], unit: ints, at_most: stations / 2}
       - memory-held: {of: pinned, unit: ints, at_most: 1.5 * stations}  # The host may download the totals.
-    help: give `rain` and `totals` themselves to the kernels, and move them with cudaMemPrefetchAsync
+      # Not all of `rain`, because the host may start the totals with the first day.
+      - counter: {of: global_load_bytes, buffer: rain, unit: ints, at_least: days * stations / 2}
+    help: >-
+      let the kernels add up the days. Give them `rain` and `totals` themselves, and move these with cudaMemPrefetchAsync
   device-faults:
     title: the GPU finds its pages ready
     points: 6
@@ -47,8 +51,11 @@ checks:
     needs: [output, on-device]
     rules:
       - page-faults: {by: device, unit: ints, at_most: stations / 2}
-      - pages-moved: {unit: ints, at_most: 3 * (days + 1) * stations}
-    help: prefetch both arrays to the GPU once, after the host has last touched them and before the first launch
+      # Both arrays may go to the GPU and back once. The rest is for pages that two prefetches share.
+      - pages-moved: {unit: ints, at_most: (2 * days + 2.5) * stations}
+    help: >-
+      prefetch both arrays to the GPU once, after the host has last touched them and before the first launch. Leave
+      them there until the last launch
   host-faults:
     title: the host finds its pages ready
     points: 4
@@ -56,7 +63,9 @@ checks:
     needs: [output, on-device]
     rules:
       - page-faults: {by: host, unit: ints, at_most: stations / 2}
-    help: prefetch `totals` to the host after the last launch, and wait before the host reads it
+    help: >-
+      the host touches an array that is on the GPU. If that line is before the launches, prefetch to the GPU only after
+      it. If it is after them, prefetch `totals` to the host first, and wait
   many-blocks:
     title: many blocks and threads share the work on many stations
     points: 0
