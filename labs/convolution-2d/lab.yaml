@@ -50,6 +50,17 @@ checks:
     rules:
       - counter: {of: global_load_bytes, unit: floats, at_most: 8 * width * height}
     help: load each block's pixels and their halo into shared memory once, and keep the filter in constant memory
+  # A block may copy the weights to shared memory, one for each thread. With 8 by 8 outputs, that costs under one turn
+  # for each pixel. A different weight or pixel in each lane costs more than 40.
+  same-address:
+    title: the threads of a warp read the same address of constant memory
+    points: 0
+    penalty: 4
+    when: width * height >= 500000
+    needs: [output, on-device]
+    rules:
+      - counter: {of: constant_load_conflicts, at_most: 5 * width * height}
+    help: keep only the filter in constant memory, and let all threads go through its weights in the same order
   many-blocks:
     title: many blocks and threads share the work on a large image
     points: 0
@@ -58,8 +69,8 @@ checks:
     needs: [output, on-device]
     rules:
       - no-repeated-work
-      - work-share: {busiest: block, at_most: 0.75}
-      - work-share: {busiest: thread, at_most: 0.05}
+      - work-share: {busiest: block, at_most: 0.2}
+      - work-share: {busiest: thread, at_most: 0.002}
     help: give each block one tile of the image, and each thread one pixel
 
 hints:
