@@ -32,6 +32,7 @@ std::optional<Finding> finding_for(const sandbox::ChildResult& process, const Li
   switch (process.ending) {
     case ChildEnding::exited:
     case ChildEnding::killed:
+    case ChildEnding::output_limit:  // It never happens, because the backends discard excess output.
       break;
     case ChildEnding::signalled:
       return signalled(process);
@@ -55,9 +56,6 @@ std::optional<Finding> finding_for(const sandbox::ChildResult& process, const Li
     case ChildEnding::thread_limit:
       return past_limit(fmt::format("ran more than {} at once", counted(limits.threads, "host thread")), "threads",
                         "join some threads before you start more");
-    case ChildEnding::output_limit:
-      return past_limit(fmt::format("printed more than {}", amount_of(limits.output_bytes)), "output_bytes",
-                        "print from one thread, or only the first few elements");
     case ChildEnding::file_limit:
       return past_limit(fmt::format("wrote more than {} to files", amount_of(limits.file_bytes)), "file_bytes",
                         "look for a loop that writes to a file and never ends");

@@ -30,13 +30,14 @@ struct DebuggerLink {
 
 struct RunRequest {
   std::optional<std::vector<protocol::Argument>> call;  ///< Nothing for a program with its own main.
-  std::string program_name = "./a.out";                 ///< Its argv[0]. Only the emulator uses it.
+  std::string program_name = "./a.out";                 ///< Its argv[0].
   std::vector<std::string> program_arguments;
   /// With `cudalab run` the program has our standard streams and folder. Otherwise it gets `input` and a scratch
   /// folder that holds copies of `files`, and its output is captured.
   bool attached = false;
   std::string input;
-  /// Words to put before the program's own command, such as those of a sandbox::DryRun. Only the emulator uses them.
+  /// Words to put before the program's own command, such as the launcher from sandbox::dry_run_then. Only the emulator
+  /// uses them.
   std::vector<std::string> launcher;
   std::vector<RunFile> files;
   std::filesystem::path output_file;  ///< One that the program should write in its scratch folder; or empty.

@@ -159,7 +159,7 @@ void add_unstaged_headers(const CacheEntry& entry, std::vector<protocol::OwnFile
 
 Build build_from(const CacheEntry& entry, const Stage& stage, const std::string& key) {
   Build result{.succeeded = entry.succeeded,
-               .output = at_shown_paths(entry.output, shown_in(stage)),
+               .output = without_repeated_warnings(at_shown_paths(entry.output, shown_in(stage))),
                .diagnostics = diagnostics_in(entry.output, shown_in(stage)),
                .undefined = entry.undefined,
                .defined = entry.defined,

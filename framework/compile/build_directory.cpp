@@ -16,7 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t kMostCompilerOutput = 16 << 20;
-constexpr std::size_t kMostOutputKept = 1 << 20;
 constexpr std::uint64_t kRoomToCompile = 64 << 20;
 constexpr double kMostSecondsAsleep = 30;
 

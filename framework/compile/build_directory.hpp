@@ -18,6 +18,9 @@ using SupportFiles = std::map<std::string, std::string>;
 /// Every file below `folder`, for ../ours/include.
 SupportFiles supplied_headers(const std::filesystem::path& folder);
 
+/// Of what one command of a build prints, in bytes.
+inline constexpr std::size_t kMostOutputKept = 1 << 20;
+
 sandbox::ChildLimits compiler_limits(const Limits& limits);
 /// For a build that was stopped by one of those limits.
 std::string limit_note(const sandbox::ChildResult& result, const sandbox::ChildLimits& limits);

@@ -102,7 +102,7 @@ class PluginSearch {
 };
 
 ChecksPlugin find_checks_plugin() {
-  if (const char* wanted = std::getenv("CUDALAB_OPTIMISE_HOST"); wanted != nullptr && wanted == std::string_view("0")) {
+  if (environment_setting("CUDALAB_OPTIMISE_HOST") == "0") {
     return {.why_missing = "CUDALAB_OPTIMISE_HOST is 0."};
   }
   if (protocol::is_gdb_wanted()) return {.why_missing = "CUDALAB_GDB is 1."};

@@ -179,6 +179,16 @@ CudaVersion supported_version(const fs::path& nvcc, const std::string& banner) {
 
 std::string runtime_suffix(int major) { return major == CUDALAB_CUDA_MAJOR ? "" : fmt::format("-{}", major); }
 
+std::vector<fs::path> libraries_in(std::string_view listing) {
+  std::vector<fs::path> libraries;
+  for (const std::string_view line : lines_of(listing)) {
+    const std::size_t arrow = line.find(" => "), begin = arrow == std::string_view::npos ? 1 : arrow + 4;
+    const std::string_view path = line.substr(std::min(begin, line.size()), line.rfind(" (0x") - begin);
+    if (path.find('/') != std::string_view::npos) libraries.emplace_back(path);
+  }
+  return libraries;
+}
+
 std::string rest_of_line(const std::string& text, std::string_view lead) {
   const std::size_t found = text.find(lead);
   if (found == std::string::npos) return {};

@@ -35,6 +35,9 @@ CudaVersion supported_version(const std::filesystem::path& nvcc, const std::stri
 /// What ends the name of one of our programs that is compiled against the headers of CUDA `major`.
 std::string runtime_suffix(int major);
 
+/// The paths in the dynamic linker's list, whose lines are "\tNAME => PATH (0xADDRESS)" or "\tPATH (0xADDRESS)".
+std::vector<std::filesystem::path> libraries_in(std::string_view listing);
+
 /// What follows `lead` in a compiler's output, up to the end of that line.
 std::string rest_of_line(const std::string& text, std::string_view lead);
 

@@ -51,9 +51,8 @@ bool includes_openmp(const Stage& stage) {
   for (const auto& [name, file] : stage.files()) {
     for (const std::string_view line : lines_of(file.bytes)) {
       if (line.find("omp.h") == std::string_view::npos) continue;
-      std::string text(line);
+      std::string text(without_byte_order_mark(line));
       std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\t'; });
-      if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
       if (text.starts_with("#include<omp.h>") || text.starts_with("#include\"omp.h\"")) return true;
     }
   }

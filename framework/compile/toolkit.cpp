@@ -27,16 +27,10 @@ bool is_script(const fs::path& program) {
 }
 
 /// The libraries that a program loads from a folder in LD_LIBRARY_PATH, as a cluster's module sets it.
-std::vector<std::string> libraries_from_modules(const Compilers& compilers, const fs::path& program) {
+std::vector<fs::path> libraries_from_modules(const Compilers& compilers, const fs::path& program) {
   if (std::getenv("LD_LIBRARY_PATH") == nullptr || is_script(program)) return {};
-  // The dynamic linker then prints "NAME => PATH (0xADDRESS)" for each library, and does not start the program.
-  const std::string listed = ask_compiler(compilers, {program, "--version"}, {"LD_TRACE_LOADED_OBJECTS=1"});
-  std::vector<std::string> libraries;
-  for (const std::string_view line : lines_of(listed)) {
-    const std::string path = rest_of_line(std::string(line), " => ");
-    if (path.starts_with('/')) libraries.push_back(path.substr(0, path.rfind(" (0x")));
-  }
-  return libraries;
+  // The dynamic linker then lists the libraries, and does not start the program.
+  return libraries_in(ask_compiler(compilers, {program, "--version"}, {"LD_TRACE_LOADED_OBJECTS=1"}));
 }
 
 /// The entry's output is nvcc's banner and its list of architectures. Its dependencies are the programs and libraries
@@ -69,7 +63,7 @@ CacheEntry examine(const Toolkit& found) {
   };
   const auto include_libraries_of = [&](const fs::path& program) {
     if (program.empty()) return;
-    for (const std::string& library : libraries_from_modules(compilers, program)) entry.included.push_back(library);
+    for (const fs::path& library : libraries_from_modules(compilers, program)) entry.included.push_back(library);
   };
   include_libraries_of(found.host_compiler);
   depend_on(found.nvcc);

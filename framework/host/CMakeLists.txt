@@ -3,8 +3,8 @@ add_subdirectory(tracking/records)
 # The two major versions of CUDA give different signatures to the same names, so each needs a program of its own.
 function(cudalab_host_program suffix headers)
   cudalab_library(host${suffix} OBJECT HOT
-    USES cudalab_givens cudalab_host_records cudalab_memory cudalab_protocol cudalab_random cudalab_trace
-         ${CMAKE_DL_LIBS} rt)
+    USES cudalab_givens cudalab_host_records cudalab_memory cudalab_protocol cudalab_random cudalab_support
+         cudalab_trace ${CMAKE_DL_LIBS} rt)
   target_include_directories(cudalab_host${suffix} SYSTEM BEFORE PUBLIC "${headers}")
   # It is linked into a program, and defines C library functions that fortified headers would define inline.
   target_compile_options(cudalab_host${suffix} PRIVATE -ftls-model=local-exec -U_FORTIFY_SOURCE)

@@ -19,6 +19,7 @@
 #include "framework/host/connection/connection.hpp"
 #include "framework/host/libc/interposing.hpp"
 #include "framework/host/memory/checks.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/host/process.hpp"
 
 extern "C" [[noreturn]] void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
@@ -37,10 +38,7 @@ struct GuardedArray {
   std::size_t guard_bytes = 0;
 };
 
-std::vector<GuardedArray>& guarded_arrays() {
-  static auto* const instance = new std::vector<GuardedArray>;
-  return *instance;
-}
+std::vector<GuardedArray>& guarded_arrays() { return never_destroyed<std::vector<GuardedArray>>(); }
 
 /// Only the first message is kept. An uncaught exception leads to abort and then to a signal, and those say less.
 [[gnu::format(printf, 1, 2)]] void set_crash_message(const char* format, ...) {

@@ -164,7 +164,7 @@ struct HostFinding {
 struct Stop {
   static constexpr Code kCode = Code::stop;
   static constexpr bool kAnswered = true;
-  std::uint64_t kind = 0;     ///< A FindingKind that is an error, or `unsupported`.
+  std::uint64_t kind = 0;     ///< A FindingKind that is an error, `unsupported` or `interrupted`.
   std::uint64_t address = 0;  ///< That faulted, if any.
 };
 

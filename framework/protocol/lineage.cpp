@@ -3,21 +3,10 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <cmath>
+
+#include "framework/support/half.hpp"
 
 namespace cudalab::protocol {
-namespace {
-
-float value_of_half(std::uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const auto fraction = static_cast<float>(bits & 1023);
-  const float magnitude = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
-                          : exponent == 0 ? std::ldexp(fraction, -24)
-                                          : std::ldexp(1024 + fraction, exponent - 25);
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
-}  // namespace
 
 std::uint32_t size_of(Scalar type) {
   using enum Scalar;

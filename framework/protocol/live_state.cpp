@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "framework/sandbox/descriptor.hpp"
 #include "framework/trace/trace.hpp"
 
 namespace cudalab::protocol {
@@ -32,8 +33,7 @@ void LiveFile::add_finding(Finding finding) {
   std::string record = encode(Trace{.findings = {std::move(finding)}});
   const std::uint64_t size = record.size();
   record.insert(0, reinterpret_cast<const char*>(&size), sizeof size);
-  const auto end = static_cast<off_t>(sizeof(LiveState) + state_->finding_bytes);
-  require_success(pwrite(descriptor_, record.data(), record.size(), end) == std::ssize(record));
+  sandbox::write_at(descriptor_, sizeof(LiveState) + state_->finding_bytes, std::as_bytes(std::span(record)));
   state_->finding_bytes += record.size();
 }
 

@@ -47,7 +47,8 @@ enum class Streams : std::uint8_t {
 
 struct ChildSetting {
   std::vector<std::string> command;  ///< The program's path, then its arguments. No shell sees them.
-  /// NAME=value, on top of only PATH, and HOME and TMPDIR in `folder`; or on top of ours, where that is inherited.
+  /// NAME=value, on top of only PATH and LD_LIBRARY_PATH, and HOME and TMPDIR in `folder`; or on top of ours, where
+  /// that is inherited.
   std::vector<std::string> environment;
   std::filesystem::path folder;  ///< Ours when empty, or the root for a contained child. This grants no access.
   Streams streams = Streams::captured;

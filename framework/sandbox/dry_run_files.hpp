@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-// What passes between a DryRun and the warden process that traces its program:
+// What passes between dry_run_then and the warden process that traces its program:
 //
 //     cudalab-warden dry-run FOLDER hidden|shown PROGRAM [ARGUMENT...]
 //

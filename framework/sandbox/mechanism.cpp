@@ -79,8 +79,7 @@ void close_cache() {
 }
 
 Mechanism find_mechanism() {
-  const char* setting = std::getenv("CUDALAB_SANDBOX");
-  const std::string_view only = setting == nullptr ? "" : setting;
+  const std::string_view only = environment_setting("CUDALAB_SANDBOX");
   bool understood = false;
   const auto allows = [&](std::string_view name) {
     understood = understood || only.empty() || only == name;

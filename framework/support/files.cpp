@@ -88,4 +88,6 @@ bool lies_below(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
+bool is_system_name(const std::filesystem::path& name) { return name == "__MACOSX" || name.string().starts_with('.'); }
+
 }  // namespace cudalab

@@ -30,4 +30,7 @@ class ScratchFolder {
 /// Whether `path` is `folder` or starts with it. Only the names are compared: no link is followed.
 bool lies_below(const std::filesystem::path& path, const std::filesystem::path& folder);
 
+/// Whether operating systems and tools make such a name: __MACOSX, and every name that starts with a dot.
+bool is_system_name(const std::filesystem::path& name);
+
 }  // namespace cudalab

@@ -19,7 +19,7 @@ struct Limits {
   std::uint64_t operations = 1'000'000;
   std::uint64_t warp_instructions = 2'000'000'000;  ///< Of all kernels, in one run.
   std::uint64_t output_bytes = 16 << 20;            ///< Printed, in one run.
-  std::uint64_t file_bytes = 1ULL << 30;            ///< Of one file that it writes.
+  std::uint64_t file_bytes = 1ULL << 30;            ///< Of one file that it writes, and of its scratch folder.
 };
 
 }  // namespace cudalab

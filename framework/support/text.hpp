@@ -23,6 +23,12 @@ std::string lower_case(std::string_view text);
 /// Without the white space around it.
 std::string trimmed(std::string_view text);
 
+/// Without any white space, even between words.
+std::string without_spaces(std::string_view text);
+
+/// Some editors on Windows put these three bytes at the start of a UTF-8 file.
+std::string_view without_byte_order_mark(std::string_view text);
+
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 
 /// The lines of a text, without their line feeds.

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
-#include <cstdlib>
 #include <stdexcept>
 #include <utility>
 
@@ -80,8 +79,7 @@ std::string text_of(const fs::path& file) {
 }
 
 bool reuse_is_allowed() {
-  const char* setting = std::getenv("CUDALAB_REUSE");
-  const std::string_view value = setting ? setting : "";
+  const std::string_view value = environment_setting("CUDALAB_REUSE");
   if (value.empty() || value == "1") return true;
   if (value == "0") return false;
   throw Error(fmt::format("CUDALAB_REUSE is `{}`, but it must be 0 (execute every launch) or 1", value));

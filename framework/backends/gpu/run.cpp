@@ -88,7 +88,7 @@ sandbox::ChildResult run_loader(const Card& card, sandbox::ChildSetting setting,
 template <class Value>
 std::vector<Value> read_values(const Descriptor& file, std::size_t offset, std::size_t count) {
   std::vector<Value> values(count);
-  checked(pread(file.get(), values.data(), count * sizeof(Value), static_cast<off_t>(offset)), "read the GPU's report");
+  sandbox::read_at(file.get(), offset, std::as_writable_bytes(std::span(values)));
   return values;
 }
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
-#include <cstdlib>
 #include <ctime>
 #include <mutex>
 #include <string_view>
@@ -102,8 +101,7 @@ bool remove_unless_in_use(const fs::path& file, const sandbox::Descriptor& locks
 }  // namespace
 
 CacheLimits configured_cache_limits() {
-  const char* setting = std::getenv("CUDALAB_CACHE_MIB");
-  const std::string_view text = setting == nullptr ? "" : setting;
+  const std::string_view text = environment_setting("CUDALAB_CACHE_MIB");
   if (text.empty()) return {};
   std::uint32_t mebibytes = 0;
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), mebibytes);

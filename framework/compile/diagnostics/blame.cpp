@@ -19,8 +19,7 @@ constexpr auto kTroubles = std::to_array<std::string_view>(
     {"no space left on device", "disk quota exceeded", "input/output error", "too many open files", "out of memory",
      "cannot allocate memory", "memory exhausted", "memory allocation failure", "internal compiler error",
      "internal error", "died due to signal", "terminated with signal", "signal terminated program",
-     "segmentation fault", "cannot fork", "cannot execute", "error while loading shared libraries", ": not found",
-     "cannot find -l"});
+     "segmentation fault", "cannot fork", "cannot execute", "error while loading shared libraries", ": not found"});
 
 // Headers that programs often include, and that a complete installation has. Each name has a space on both sides.
 constexpr std::string_view kCHeaders =
@@ -100,7 +99,7 @@ bool finds_fault_with_code(std::string_view line) {
   }
   constexpr auto kCodeErrors = std::to_array<std::string_view>(
       {"ptxas error", "Unresolved extern function", "nvlink error", "undefined reference", "multiple definition",
-       "relocation ", "detected in the compilation of", "File size limit exceeded"});
+       "relocation ", "detected in the compilation of", "File size limit exceeded", "cannot find -l"});
   return std::ranges::any_of(kCodeErrors, [&](std::string_view words) { return has_text(line, words); });
 }
 

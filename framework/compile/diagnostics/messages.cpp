@@ -83,6 +83,20 @@ std::string at_shown_paths(const std::string& output, const ShownAs& shown_as) {
   return shown;
 }
 
+std::string without_repeated_warnings(std::string_view output) {
+  std::string kept;
+  std::set<std::string_view> seen;
+  while (!output.empty()) {
+    // Each of nvcc's messages ends with an empty line.
+    const std::size_t end = output.find("\n\n");
+    const std::string_view message = output.substr(0, end == std::string_view::npos ? end : end + 2);
+    output.remove_prefix(message.size());
+    const bool is_warning = message.starts_with("Remark: ") || message.find(": warning #") < message.find('\n');
+    if (!is_warning || seen.insert(message).second) kept += message;
+  }
+  return kept;
+}
+
 std::optional<std::string> after_own_location(const std::string& line, const Stage& stage) {
   const std::optional<Mention> mention = find_mention(line, shown_in(stage));
   if (!mention) return std::nullopt;

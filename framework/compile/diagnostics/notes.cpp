@@ -86,7 +86,7 @@ constexpr auto kAdvice = std::to_array<Advice>({
      "those characters and type them again."},
     {"Unresolved extern function",
      "cudalab compiles each file's device code separately. If several files call a __device__ function, define it as "
-     "inline in a header."},
+     "inline in a header. Or, with `cudalab run`, pass -rdc=true."},
 });
 
 }  // namespace
@@ -104,7 +104,7 @@ std::optional<std::string> why_not_source(std::string_view bytes) {
     return "is a zip archive or a Word document. Hand in the source code as a plain text file.";
   if (bytes.starts_with("{\\rtf")) return "is rich text (RTF). Save it as plain text.";
   if (bytes.starts_with("\177ELF")) return "is a compiled program. Hand in its source code.";
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  bytes = without_byte_order_mark(bytes);
   if (bytes.starts_with('{') && has("\"cells\""))
     return "is a Jupyter notebook. Copy the code from its cell into a plain text file.";
   if (bytes.starts_with("%%")) return "begins with a notebook's %% command. Delete that line.";

@@ -6,6 +6,7 @@
 
 #include "framework/compile/driver/cuda_unit.hpp"
 #include "framework/compile/driver/steps.hpp"
+#include "framework/support/installation.hpp"
 #include "framework/support/text.hpp"
 
 namespace cudalab::compile {
@@ -108,8 +109,7 @@ int run_plan(const Plan& plan, const NvccArguments& arguments, const Tools& tool
 
 /// The real nvcc would add these to its command line by itself, after we have read it.
 Arguments take_from_environment(const char* variable) {
-  const char* value = std::getenv(variable);
-  Arguments words = words_of(value == nullptr ? "" : value);
+  Arguments words = words_of(environment_setting(variable));
   unsetenv(variable);
   return words;
 }

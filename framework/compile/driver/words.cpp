@@ -33,8 +33,6 @@ Arguments words_of(std::string_view text) {
   return words;
 }
 
-std::string shell_quoted(std::string_view text) { return "'" + replaced(text, "'", "'\\''") + "'"; }
-
 std::string word_after(const Arguments& words, std::string_view option) {
   const auto found = std::ranges::find(words, option);
   return words.end() - found > 1 ? found[1] : std::string();

@@ -17,9 +17,6 @@ inline Arguments operator+(Arguments arguments, const Arguments& more) {
 /// expanded, so $ORIGIN stays as it is.
 Arguments words_of(std::string_view text);
 
-/// As one word for a shell.
-std::string shell_quoted(std::string_view text);
-
 /// The word after the first `option`, or an empty one.
 std::string word_after(const Arguments& words, std::string_view option);
 

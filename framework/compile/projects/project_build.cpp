@@ -80,7 +80,7 @@ class ProjectBuilder {
     const CacheEntry entry = cached(key, [&] { return run_command(); });
     const ShownAs shown_as = [this](std::string_view printed) { return shown(printed); };
     Build result{.succeeded = entry.succeeded,
-                 .output = at_shown_paths(entry.output, shown_as),
+                 .output = without_repeated_warnings(at_shown_paths(entry.output, shown_as)),
                  .diagnostics = diagnostics_in(entry.output, shown_as),
                  .undefined = entry.undefined,
                  .defined = entry.defined,
@@ -162,7 +162,7 @@ class ProjectBuilder {
 
   CacheEntry run_command() {
     constexpr int kCannotRun = 126, kNotFound = 127;
-    constexpr std::size_t kMostOutputKept = 1 << 20, kMostOutputThrown = 2000;
+    constexpr std::size_t kMostOutputThrown = 2000;
     auto scratch = std::make_unique<ScratchFolder>(fs::canonical(sandbox::scratch_root()));
     const sandbox::ChildSetting setting = command_setting(scratch->path());
     const fs::path& folder = setting.folder;

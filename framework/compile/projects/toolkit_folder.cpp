@@ -12,6 +12,7 @@
 #include "framework/sandbox/child.hpp"
 #include "framework/support/error.hpp"
 #include "framework/support/installation.hpp"
+#include "framework/support/text.hpp"
 
 namespace cudalab::compile {
 namespace {
@@ -20,7 +21,7 @@ namespace fs = std::filesystem;
 
 void write_compiler(const fs::path& folder, const std::string& name, const char* role, int architecture) {
   std::string script = "#!/bin/sh\nexec";
-  for (const std::string& word : driver_command(role, architecture, folder)) script += " " + shell_quoted(word);
+  for (const std::string& word : driver_command(role, architecture, folder)) script += " " + shell_word(word);
   write_file(folder / "bin" / name, script + " \"$@\"\n");
   fs::permissions(folder / "bin" / name, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
                   fs::perm_options::add);

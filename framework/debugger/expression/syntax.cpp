@@ -12,6 +12,7 @@
 
 #include "framework/debugger/expression/tokens.hpp"
 #include "framework/support/error.hpp"
+#include "framework/support/names.hpp"
 #include "framework/support/text.hpp"
 
 namespace cudalab::debugger {
@@ -23,10 +24,12 @@ bool is_name(const std::string& token) {
   return token.starts_with("::") || (!token.empty() && is_identifier(token.substr(0, 1)));
 }
 
+/// Only words that are never the name of a variable. A program's own `my_t` may be one, as `delta_t` is.
 bool is_type_word(const std::string& token) {
-  return token.ends_with("_t") || contains({"void", "bool", "char", "short", "int", "long", "signed", "unsigned",
-                                            "float", "double", "const", "volatile", "struct"},
-                                           token);
+  return contains({"void",   "bool",    "char",    "short",    "int",     "long",     "signed",    "unsigned",
+                   "float",  "double",  "const",   "volatile", "struct",  "size_t",   "ptrdiff_t", "uintptr_t",
+                   "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t",   "uint64_t"},
+                  without_scope(token));
 }
 
 /// Higher binds tighter. It is 0 for a token that is no binary operator.

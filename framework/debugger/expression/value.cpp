@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "framework/support/error.hpp"
+#include "framework/support/half.hpp"
 #include "framework/support/text.hpp"
 
 namespace cudalab::debugger {
@@ -16,15 +16,6 @@ std::uint64_t extend_bits(std::uint64_t bits, unsigned count, bool is_signed) {
   if (count == 0 || count >= 64) return bits;
   const unsigned unused = 64 - count;
   return is_signed ? static_cast<std::int64_t>(bits << unused) >> unused : bits << unused >> unused;
-}
-
-double half_as_double(std::uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31), fraction = static_cast<int>(bits & 1023);
-  const double special = fraction == 0 ? HUGE_VAL : std::nan("");
-  const double size = exponent == 31  ? special
-                      : exponent == 0 ? std::ldexp(fraction, -24)
-                                      : std::ldexp(fraction + 1024, exponent - 25);
-  return bits >> 15 != 0 ? -size : size;
 }
 
 std::string why_unreadable(std::uint64_t address, const Type& type, Environment& environment) {
@@ -83,7 +74,7 @@ double Value::as_double() const {
   if (type->is_signed()) return static_cast<double>(static_cast<std::int64_t>(bits()));
   if (!type->is_float()) return static_cast<double>(bits());
   if (type->kind == Type::Kind::brain_float) return std::bit_cast<float>(static_cast<std::uint32_t>(bits() << 16));
-  if (type->size == 2) return half_as_double(bits());
+  if (type->size == 2) return value_of_half(bits());
   return type->size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits())) : std::bit_cast<double>(bits());
 }
 

@@ -52,6 +52,8 @@ struct Scope {
   Scope& innermost_at(CodeOffset offset);
   /// This scope or the nearest one around it that is a function.
   const Scope& enclosing_function() const { return function.empty() && parent ? parent->enclosing_function() : *this; }
+  /// The scope around this one, or null if this one is a function.
+  const Scope* outer_in_function() const { return function.empty() ? parent : nullptr; }
 };
 
 /// What the DWARF of one PTX file says.

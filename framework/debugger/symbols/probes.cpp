@@ -201,7 +201,7 @@ class FunctionProber {
     if (!assignment) return std::nullopt;
     const VariablePlace place{.kind = PlaceKind::in_register, .name = std::string(statement.operands.front().name)};
     Scope& innermost = scope_.innermost_at(start_of(statement));
-    for (const Scope* scope = &innermost; scope != nullptr; scope = scope->function.empty() ? scope->parent : nullptr) {
+    for (const Scope* scope = &innermost; scope != nullptr; scope = scope->outer_in_function()) {
       for (const Variable& variable : scope->variables) {
         if (variable.name != assignment->name || (assignment->declares && variable.line != at.line)) continue;
         const bool in_memory = !variable.places.empty() && variable.places.front().kind == PlaceKind::in_memory;

@@ -70,7 +70,7 @@ std::vector<SourceLine> DebugProgram::first_lines_of(const std::string& function
 
 std::vector<std::string> DebugProgram::names_in_scope(const Scope& scope, const ProbedCode& code) const {
   std::vector<std::string> names;
-  for (const Scope* next = &scope; next != nullptr; next = next->function.empty() ? next->parent : nullptr) {
+  for (const Scope* next = &scope; next != nullptr; next = next->outer_in_function()) {
     for (const Variable& variable : next->variables) {
       names.push_back(variable.name);
       if (variable.name != "this" || variable.type->target == nullptr) continue;

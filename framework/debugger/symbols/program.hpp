@@ -6,6 +6,7 @@
 
 #include "framework/debugger/symbols/probes.hpp"
 #include "framework/protocol/debugger/requests.hpp"
+#include "framework/support/names.hpp"
 
 namespace cudalab::debugger {
 
@@ -42,8 +43,5 @@ class DebugProgram {
 };
 
 inline const std::vector<std::string> kBuiltInNames{"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize"};
-
-/// "count" for "ns::count".
-inline std::string without_scope(const std::string& name) { return name.substr(name.rfind(':') + 1); }
 
 }  // namespace cudalab::debugger

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "framework/ptx/parse/lexer.hpp"
+#include "framework/support/rounding.hpp"
 
 namespace cudalab::debugger {
 namespace {
@@ -100,7 +101,7 @@ std::string elf_file_of(const Sections& sections) {
     if (name.starts_with(".debug_")) add(name, SHT_PROGBITS, data);
   }
   add(".shstrtab", SHT_STRTAB, names);
-  file.resize((file.size() + 7) / 8 * 8);
+  file.resize(rounded_up(file.size(), 8));
   const Elf64_Ehdr header{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                           .e_type = ET_EXEC,
                           .e_version = EV_CURRENT,

@@ -8,8 +8,8 @@ namespace cudalab::debugger {
 namespace {
 
 /// Comments and the insides of strings become spaces, so that lines and columns stay.
-std::string code_only(std::string text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+std::string code_only(std::string_view source) {
+  std::string text(without_byte_order_mark(source));
   const auto blank = [&](std::size_t begin, std::size_t end) {
     end = std::min(end, text.size());
     std::replace_if(

@@ -9,13 +9,14 @@
 
 namespace cudalab::emulator {
 
-/// Everything that CUDA calls act on. The folders depend on each other in one direction:
+/// Everything that CUDA calls act on. A folder depends only on those below it, with one exception:
 ///
-///     server/   takes commands and gives answers
-///     calls/    performs one request
-///     graphs/   graphs, and the captures that make them
-///     gpu/      the GPUs, and the streams and the scheduler that they share
-///     process/  the state of the student's process
+///     server/    takes commands and gives answers
+///     calls/     performs one request
+///     graphs/    graphs, and the captures that make them
+///     gpu/       the GPUs, and the streams and the scheduler that they share
+///     textures/  the CUDA arrays and texture objects of a GPU; it and gpu/ use each other
+///     process/   the state of the student's process
 struct Runtime {
   explicit Runtime(Configuration configuration)
       : process(configuration),

@@ -58,7 +58,6 @@ void Captures::close(const Capture& capture) {
 }
 
 Handle Captures::end(Stream& stream, const HostThread& thread, const CallSite& site) {
-  if (!capturing(stream)) fail<problems::kNotCapturing>(cudaErrorIllegalState);
   const Capture& open = *members_.at(&stream).capture;
   const auto is_open = [&](const Capture& other) { return &other == &open; };
   if (open.origin_stream != &stream) {

@@ -16,7 +16,7 @@ class Captures {
   Captures(Streams& streams, Graphs& graphs) : streams_(streams), graphs_(graphs) {}
 
   void begin(Stream& stream, const HostThread& thread, const protocol::BeginCapture& request, const CallSite& site);
-  /// Returns the graph.
+  /// The stream must be capturing. Returns the graph.
   Handle end(Stream& stream, const HostThread& thread, const CallSite& site);
   bool capturing(const Stream& stream) const { return members_.contains(&stream); }
   /// The nodes that a capturing stream's next one will come after.

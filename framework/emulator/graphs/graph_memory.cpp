@@ -4,6 +4,7 @@
 
 #include "framework/detectors/runtime/stream_problems.hpp"
 #include "framework/emulator/process/failure.hpp"
+#include "framework/support/rounding.hpp"
 
 namespace cudalab::emulator {
 
@@ -66,7 +67,7 @@ protocol::GraphMemoryDescription GraphMemory::describe(GpuId gpu, protocol::Desc
   if (change == Request::forget_most_reserved) usage.most_reserved = usage.used;
   const auto in_steps = [](std::uint64_t bytes) {
     constexpr std::uint64_t kStep = 32 << 20;  // As an H100 gives memory to graphs.
-    return (bytes + kStep - 1) / kStep * kStep;
+    return rounded_up(bytes, kStep);
   };
   return {in_steps(usage.used), in_steps(usage.most_used), in_steps(usage.most_reserved)};
 }

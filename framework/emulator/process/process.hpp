@@ -30,7 +30,8 @@ struct Configuration {
   std::optional<protocol::LiveFile> live;
 };
 
-/// The state that belongs to the student's process, however many GPUs it uses. Nothing in this folder knows of a GPU.
+/// The state that belongs to the student's process, however many GPUs it uses. This folder knows a GPU only by its
+/// number.
 struct Process {
   /// Takes the PTX and the functions out of `configuration`.
   explicit Process(Configuration& configuration)

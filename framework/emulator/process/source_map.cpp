@@ -3,7 +3,6 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -13,6 +12,7 @@
 #include <utility>
 
 #include "framework/protocol/plugin/device_unit.hpp"
+#include "framework/sandbox/descriptor.hpp"
 
 namespace cudalab::emulator {
 
@@ -65,12 +65,6 @@ class SourceMap::Reader {
  public:
   Reader(const std::filesystem::path& plugin, std::vector<protocol::OwnFile> own_files)
       : descriptor_(open(plugin.c_str(), O_RDONLY | O_CLOEXEC)), own_files_(std::move(own_files)) {}
-  Reader(const Reader&) = delete;
-  Reader& operator=(const Reader&) = delete;
-  ~Reader() {
-    dwarf_.reset();
-    if (descriptor_ >= 0) close(descriptor_);
-  }
 
   /// What one frame says. Its line is unknown unless it is in the student's files.
   const CallSite& site_of(std::uint64_t return_address) {
@@ -119,7 +113,7 @@ class SourceMap::Reader {
   }
 
   std::optional<Dwarf_Die> unit_of(Dwarf_Addr address) {
-    if (!dwarf_) dwarf_.reset(dwarf_begin(descriptor_, DWARF_C_READ));
+    if (!dwarf_) dwarf_.reset(dwarf_begin(descriptor_.get(), DWARF_C_READ));
     Dwarf_Die entry;
     if (dwarf_addrdie(dwarf_.get(), address, &entry) != nullptr) return entry;
     // Not every compiler writes the index of addresses.
@@ -136,7 +130,7 @@ class SourceMap::Reader {
     return entry->second;
   }
 
-  int descriptor_;
+  sandbox::Descriptor descriptor_;  ///< It must outlive `dwarf_`.
   std::vector<protocol::OwnFile> own_files_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
   std::unordered_map<std::uint64_t, CallSite> sites_;

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <span>
 
+#include "framework/host/never_destroyed.hpp"
 #include "framework/trace/interval_map.hpp"
 
 namespace cudalab::host {

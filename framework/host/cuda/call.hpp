@@ -135,11 +135,4 @@ Handle stream_handle(cudaStream_t stream);
 inline protocol::Target on_stream(cudaStream_t stream) { return {protocol::Target::stream, stream_handle(stream)}; }
 inline protocol::Target blocking_call() { return {protocol::Target::blocking_call, stream_handle(nullptr)}; }
 
-/// State that outlives the program's own destructors, which may still call CUDA.
-template <class State>
-State& never_destroyed() {
-  static auto* const state = new State();
-  return *state;
-}
-
 }  // namespace cudalab::host

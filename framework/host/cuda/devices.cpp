@@ -3,6 +3,7 @@
 
 #include "framework/host/cuda/call.hpp"
 #include "framework/host/cuda/host_memory.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/host/process.hpp"
 
 namespace cudalab::host {

@@ -11,6 +11,8 @@
 
 #include "framework/host/cuda/call.hpp"
 #include "framework/host/memory/checks.hpp"
+#include "framework/host/never_destroyed.hpp"
+#include "framework/host/process.hpp"
 #include "framework/host/tracking/accesses.hpp"
 #include "framework/memory/address_space.hpp"
 #include "framework/protocol/host_commands.hpp"
@@ -27,10 +29,9 @@ ByteRange pages_around(std::uint64_t address, std::uint64_t size) {
 
 void* checked_mapping(void* mapping) {
   if (mapping == MAP_FAILED) {
-    ask(protocol::Stop{static_cast<std::uint64_t>(FindingKind::limit)},
-        {protocol::text_bytes(
-            "the program has too many pinned, managed or registered buffers. This is a limit of the operating system\n"
-            "use a few large buffers instead of many small ones")});
+    stop(FindingKind::limit,
+         "the program has too many pinned, managed or registered buffers. This is a limit of the operating system\n"
+         "use a few large buffers instead of many small ones");
   }
   return mapping;
 }

@@ -5,6 +5,7 @@
 
 #include "framework/host/cuda/host_memory.hpp"
 #include "framework/host/memory/device_variables.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/host/tracking/call_stack.hpp"
 #include "framework/protocol/plugin/device_unit.hpp"
 

@@ -117,6 +117,7 @@ char* strcpy(char* to, const char* from) noexcept {
 }
 
 char* strncpy(char* to, const char* from, std::size_t size) noexcept {
+  check_before_write(to, size, CUDALAB_CALLER);
   CUDALAB_ORIGINAL(strncpy)(to, from, size);
   note_read(from, string_bytes(from, size), CUDALAB_CALLER);
   note_write(to, size, CUDALAB_CALLER);
@@ -125,6 +126,7 @@ char* strncpy(char* to, const char* from, std::size_t size) noexcept {
 
 char* strcat(char* to, const char* from) noexcept {
   char* end = to + string_bytes(to) - 1;
+  check_before_write(end, string_bytes(from), CUDALAB_CALLER);
   CUDALAB_ORIGINAL(strcat)(to, from);
   note_read(to, end - to, CUDALAB_CALLER);
   note_appended(end, from, string_bytes(end), CUDALAB_CALLER);
@@ -133,6 +135,7 @@ char* strcat(char* to, const char* from) noexcept {
 
 char* strncat(char* to, const char* from, std::size_t most) noexcept {
   char* end = to + string_bytes(to) - 1;
+  check_before_write(end, strnlen(from, most) + 1, CUDALAB_CALLER);
   CUDALAB_ORIGINAL(strncat)(to, from, most);
   note_read(to, end - to, CUDALAB_CALLER);
   note_appended(end, from, most, CUDALAB_CALLER);

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "framework/host/cuda/work.hpp"
+#include "framework/host/never_destroyed.hpp"
 
 namespace cudalab::host {
 namespace {

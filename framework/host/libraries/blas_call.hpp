@@ -16,8 +16,8 @@ inline constexpr LibraryStatus kBlasNotInitialized{1, "CUBLAS_STATUS_NOT_INITIAL
     kBlasInvalidValue{7, "CUBLAS_STATUS_INVALID_VALUE"}, kBlasMappingError{11, "CUBLAS_STATUS_MAPPING_ERROR"},
     kBlasNotSupported{15, "CUBLAS_STATUS_NOT_SUPPORTED"};
 
-/// The values of cublasMath_t, without its one flag.
-enum class BlasMath : int { plain = 0, tensor_op = 1, pedantic = 2, tf32 = 3 };
+/// The values of cublasMath_t that change a result. Its one flag is not part of them.
+enum class BlasMath : int { tensor_op = 1, tf32 = 3 };
 inline constexpr int kBlasMathFlag = 16;
 
 struct BlasSettings {

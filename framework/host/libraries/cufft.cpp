@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "framework/host/libraries/fft_plan.hpp"
+#include "framework/host/never_destroyed.hpp"
 
 namespace cudalab::host {
 namespace {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "framework/host/libraries/library_api.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/libraries/random/generator.hpp"
 
 namespace cudalab::host {

@@ -20,20 +20,13 @@ struct LibraryFailure : std::exception {
 /// What each library returns when CUDA fails: EXECUTION_FAILED, LAUNCH_FAILURE and EXEC_FAILED.
 constexpr std::array kRuntimeFailures{13, 201, 6};
 
-/// cublas_v2.h adds a version to the name that the program wrote.
-std::string written_name(std::string_view function) {
-  std::string name(function);
-  if (const std::size_t version = name.find("_v2"); version != std::string::npos) name.erase(version, 3);
-  return name;
-}
-
 std::string argument_text(std::string_view name) { return std::string("its argument `").append(name).append("`"); }
 
 }  // namespace
 
 int LibraryApi::run_erased(Library library, std::string_view function, void* body, void (*call)(void*, LibraryApi&)) {
   int status = 0;
-  Api::run(written_name(function), [&](Api& api) {
+  Api::run(function, [&](Api& api) {
     LibraryApi own(api, library);
     own.runtime_failure = kRuntimeFailures.at(static_cast<std::size_t>(library));
     try {

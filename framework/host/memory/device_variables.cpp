@@ -1,11 +1,8 @@
 #include "framework/host/memory/device_variables.hpp"
 
-#include <cxxabi.h>
 #include <link.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <mutex>
 #include <span>
 #include <string>
@@ -13,7 +10,9 @@
 
 #include "framework/host/connection/client.hpp"
 #include "framework/host/memory/checks.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/host/tracking/host_thread.hpp"
+#include "framework/support/names.hpp"
 
 namespace cudalab::host {
 namespace {
@@ -39,10 +38,7 @@ struct DeviceVariables {
   }
 };
 
-DeviceVariables& device_variables() {
-  static auto* const instance = new DeviceVariables;
-  return *instance;
-}
+DeviceVariables& device_variables() { return never_destroyed<DeviceVariables>(); }
 
 bool is_read_only(std::uint64_t address) {
   const auto holds = [](dl_phdr_info* object, std::size_t /*size*/, void* wanted) -> int {
@@ -61,17 +57,11 @@ bool holds_real_value(ByteRange placeholder) {
   return is_read_only(placeholder.begin) || std::ranges::any_of(bytes, [](char byte) { return byte != 0; });
 }
 
-std::string variable_name(const char* symbol) {
-  if (!std::string_view(symbol).starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : symbol;
-}
-
 }  // namespace
 
 void add_device_variable(ByteRange placeholder, const char* symbol) {
   const RuntimeScope scope;
-  std::string name = variable_name(symbol);
+  std::string name = demangled(symbol);
   const auto is_in = [&](const char* library) { return name.find(library) != std::string::npos; };
   if (holds_real_value(placeholder) || is_in("thrust::") || is_in("cub::") || is_in("cuda::")) return;
   shadow.set(placeholder, ByteState::device_variable);

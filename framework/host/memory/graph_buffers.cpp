@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "framework/host/memory/stack_frames.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/host/tracking/host_thread.hpp"
 
 namespace cudalab::host {
@@ -29,10 +30,7 @@ struct GraphBuffers {
   std::map<std::uint64_t, GraphBuffer> by_address;
 };
 
-GraphBuffers& graph_buffers() {
-  static auto* const instance = new GraphBuffers;
-  return *instance;
-}
+GraphBuffers& graph_buffers() { return never_destroyed<GraphBuffers>(); }
 
 constinit std::atomic<bool> any_graph_buffer = false;
 constinit std::atomic<std::uint64_t> wait_count = 1;

@@ -10,6 +10,7 @@
 
 #include "framework/host/memory/checks.hpp"
 #include "framework/host/memory/graph_buffers.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/host/tracking/host_thread.hpp"
 
 namespace cudalab::host {
@@ -25,10 +26,7 @@ struct ThreadStacks {
   std::vector<ThreadStack> all;
 };
 
-ThreadStacks& thread_stacks() {
-  static auto* const instance = new ThreadStacks;
-  return *instance;
-}
+ThreadStacks& thread_stacks() { return never_destroyed<ThreadStacks>(); }
 
 constinit thread_local ByteRange own_stack;
 

@@ -6,6 +6,7 @@
 
 #include "framework/host/connection/client.hpp"
 #include "framework/host/libc/interposing.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/host/process.hpp"
 #include "framework/host/tracking/call_stack.hpp"
 #include "framework/host/tracking/ordering.hpp"
@@ -19,10 +20,7 @@ struct RegisteredRanges {
   std::vector<ByteRange> ranges;
 };
 
-RegisteredRanges& all_registered() {
-  static auto* const instance = new RegisteredRanges;
-  return *instance;
-}
+RegisteredRanges& all_registered() { return never_destroyed<RegisteredRanges>(); }
 
 std::atomic<std::uint64_t> registry_version = 0;
 

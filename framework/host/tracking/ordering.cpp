@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "framework/host/connection/connection.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/host/tracking/turns.hpp"
 
 namespace cudalab::host {
@@ -18,10 +19,7 @@ struct SharedSyncObjects {
   SyncObjects table;
 };
 
-SharedSyncObjects& sync_objects() {
-  static auto* const instance = new SharedSyncObjects;
-  return *instance;
-}
+SharedSyncObjects& sync_objects() { return never_destroyed<SharedSyncObjects>(); }
 
 std::atomic<bool> other_threads = false;
 std::atomic<std::uint64_t> last_epoch = 0;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "framework/host/connection/connection.hpp"
+#include "framework/host/never_destroyed.hpp"
 #include "framework/host/tracking/waits.hpp"
 
 namespace cudalab::host {
@@ -71,10 +72,7 @@ class TurnQueue {
   }
 
  private:
-  static std::vector<Seat*>& queue() {
-    static auto* const instance = new std::vector<Seat*>;
-    return *instance;
-  }
+  static std::vector<Seat*>& queue() { return never_destroyed<std::vector<Seat*>>(); }
 
   static bool is_ready(const Seat* seat) { return seat->condition == nullptr || (*seat->condition)(); }
 

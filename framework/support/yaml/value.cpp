@@ -136,4 +136,12 @@ Value Fields::at(std::string_view key) const {
   map_.fail(fmt::format("`{}` needs the key `{}`", map_.key(), key));
 }
 
+void require_format(const Value& document, int format) {
+  for (const Value& entry : document.entries()) {
+    if (entry.key() != "format" || entry.integer(1) == format) continue;
+    entry.fail(
+        fmt::format("only a newer cudalab can read `format: {}`; this one reads `format: {}`", entry.text(), format));
+  }
+}
+
 }  // namespace cudalab::yaml

@@ -90,6 +90,10 @@ struct DocumentLimits {
 Value parse(const std::string& text, const std::string& file, const DocumentLimits& limits = {});
 Value load(const std::filesystem::path& file, const DocumentLimits& limits = {});
 
+/// Throws if the key `format` gives another number. Call it before `fields`, because a later format may have keys that
+/// this version would call unknown.
+void require_format(const Value& document, int format);
+
 /// "did you mean `size`?", or the whole choice when nothing in it is near `word`.
 std::string suggestion(std::string_view word, const std::vector<std::string>& allowed);
 

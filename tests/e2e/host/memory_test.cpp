@@ -31,6 +31,12 @@ TEST_CASE("a heap block has bounds") {
   check_twins("rows_past_block", kKind, "the copy reads");
 }
 
+TEST_CASE("a string function is stopped before it writes far past a block") {
+  for (const char* scenario : {"strncpy_past_malloc", "strcat_past_malloc", "strncat_past_malloc"}) {
+    check_twins(scenario, FindingKind::out_of_bounds, "writes bytes 0..");
+  }
+}
+
 TEST_CASE("a copy is checked against the bounds of a variable") {
   check_twins("copy_past_global", FindingKind::out_of_bounds, "static host variable of 252 bytes");
   check_twins("copy_past_local", FindingKind::out_of_bounds, "writes past the end of a local variable");

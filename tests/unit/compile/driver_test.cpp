@@ -12,7 +12,7 @@ namespace cudalab::compile {
 TEST_CASE("a command is split as a shell splits it, and nothing is expanded") {
   CHECK(words_of(R"("/usr/bin"/g++  -D"A=\"x y\"" '$ORIGIN' a\ b "")") ==
         Arguments{"/usr/bin/g++", "-DA=\"x y\"", "$ORIGIN", "a b", ""});
-  CHECK(words_of(shell_quoted("it's \"$(x)\"")) == Arguments{"it's \"$(x)\""});
+  CHECK(words_of(shell_word("it's \"$(x)\"")) == Arguments{"it's \"$(x)\""});
 }
 
 TEST_CASE("the real nvcc gets our architecture and compiler in place of the user's") {

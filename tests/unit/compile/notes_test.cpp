@@ -30,6 +30,12 @@ TEST_CASE("a removal is explained once, and only for a toolkit that made it") {
   CHECK(notes_for(errors, 12).empty());
 }
 
+TEST_CASE("the note on a device function of another file offers -rdc=true") {
+  const std::vector<std::string> notes = notes_for({{.message = "Unresolved extern function '_Z1fv'"}}, 13);
+  REQUIRE(notes.size() == 1);
+  CHECK(notes[0].find("-rdc=true") != std::string::npos);
+}
+
 TEST_CASE("an old encoding is found, with the line that it joins to the next") {
   CHECK_FALSE(find_legacy_encoding("// 表\\\r\nint größe;"));
   const auto latin = find_legacy_encoding("\nint gr\xf6\xdf;\n").value_or(LegacyEncoding{});

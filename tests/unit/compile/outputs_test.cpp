@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "framework/compile/diagnostics/blame.hpp"
+#include "framework/compile/diagnostics/messages.hpp"
 #include "framework/compile/outputs/ptxas_info.hpp"
 #include "framework/support/files.hpp"
 
@@ -50,7 +51,16 @@ TEST_CASE("a failed build is blamed on the toolchain or on the source") {
         "a.cu:1:10: fatal error: conio.h: No such file or directory\n",
         "a.cu:1:10: fatal error: thrust/srot.h: No such file or directory\n",
         "/usr/include/c++/12/bits/stl_algo.h(12): error: no operator\n", "ptxas error   : too much shared data\n",
+        "/usr/bin/ld: cannot find -lnosuch: No such file or directory\n",
         "a.cu:2: undefined reference to `Killed()'\ncollect2: error: ld returned 1 exit status\n"}) {
     CHECK_MESSAGE(!find_toolchain_fault({.output = output, .stage = stage}), output);
   }
+}
+
+TEST_CASE("a warning that both of nvcc's passes print is shown once") {
+  const std::string first = "a.cu(5): warning #68-D: change of sign\n  unsigned u = -1;\n               ^\n\n";
+  const std::string second = "a.cu(9): warning #68-D: change of sign\n  unsigned u = -1;\n               ^\n\n";
+  const std::string remark = "Remark: The warnings can be suppressed\n\n", other = "make: done\n\n";
+  CHECK(without_repeated_warnings(first + remark + first + remark + second) == first + remark + second);
+  CHECK(without_repeated_warnings(other + other + "end") == other + other + "end");
 }

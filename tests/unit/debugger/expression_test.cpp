@@ -34,6 +34,12 @@ TEST_CASE("integer expressions have the values that C gives them") {
   CHECK_AS_IN_C(sizeof(double) + sizeof x);
 }
 
+TEST_CASE("a name that ends in _t is a type only if it is a standard one") {
+  CHECK(shown("(delta_t) - 1") == "error: there is no variable `delta_t`");
+  CHECK(shown("(uint8_t)-1 + 0") == "255");
+  CHECK(shown("std::size_t(i)") == "3");
+}
+
 TEST_CASE("values are shown by their type") {
   CHECK(shown("x / 2") == "0.75");
   CHECK(shown("0.1f + 0.2f") == "0.3");

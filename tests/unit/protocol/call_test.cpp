@@ -6,6 +6,8 @@
 #include <cstring>
 #include <string>
 
+#include "framework/protocol/error_names.hpp"
+
 namespace cudalab::protocol {
 namespace {
 
@@ -61,6 +63,12 @@ TEST_CASE("a file that the program has cut short gives arrays of the right size"
   REQUIRE(ftruncate(descriptor.get(), 3) == 0);
   CHECK(read_arrays(descriptor.get(), kArguments)[0] == bytes_of<int>({0, 0, 0}));
   CHECK(read_result(descriptor.get()).size() == kResultBytes);
+}
+
+TEST_CASE("the errors of textures have CUDA's own texts") {
+  CHECK(std::string(error_text(20)) == "invalid channel descriptor");
+  CHECK(std::string(error_text(26)) == "linear filtering not supported for non-float type");
+  CHECK(std::string(error_text(27)) == "read as normalized float not supported for data type");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "framework/host/cuda/graphs/graphs.hpp"
+#include "framework/host/never_destroyed.hpp"
 
 namespace cudalab::host {
 namespace {

@@ -4,6 +4,7 @@
 #include "framework/host/cuda/graphs/graphs.hpp"
 #include "framework/host/cuda/symbols.hpp"
 #include "framework/host/cuda/work.hpp"
+#include "framework/host/never_destroyed.hpp"
 
 namespace cudalab::host {
 namespace {

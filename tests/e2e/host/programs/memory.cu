@@ -35,6 +35,31 @@ SCENARIO(read_before_new) {
   delete[] values;
 }
 
+// Each writes so far past the block that it would destroy the heap.
+SCENARIO(strncpy_past_malloc) {
+  char* text = static_cast<char*>(std::malloc(8));
+  std::strncpy(text, "a", racy ? 1 << 24 : 8);  // at: strncpy_past_malloc
+  sink = text[0];
+  std::free(text);
+}
+
+SCENARIO(strcat_past_malloc) {
+  std::vector<char> tail(racy ? 1 << 22 : 8, 'a');
+  tail.back() = '\0';
+  char* text = static_cast<char*>(std::calloc(8, 1));
+  std::strcat(text, tail.data());  // at: strcat_past_malloc
+  sink = text[0];
+  std::free(text);
+}
+
+SCENARIO(strncat_past_malloc) {
+  const std::vector<char> tail(1 << 22, 'a');
+  char* text = static_cast<char*>(std::calloc(8, 1));
+  std::strncat(text, tail.data(), racy ? tail.size() : 7);  // at: strncat_past_malloc
+  sink = text[0];
+  std::free(text);
+}
+
 SCENARIO(memset_past_aligned) {
   void* block = std::aligned_alloc(256, 512);
   EXPECT(reinterpret_cast<size_t>(block) % 256 == 0 && malloc_usable_size(block) == 512);
@@ -108,10 +133,13 @@ SCENARIO(graph_of_dead_vector) {
   const std::vector<int> kept(kCount);
   const auto record = [&](int* device, cudaStream_t stream) {
     const std::vector<int> dying(kCount);
-    cudaMemcpyAsync(device, (racy ? dying : kept).data(), kBytes, cudaMemcpyDefault, stream);  // at: graph_of_dead_vector
+    cudaMemcpyAsync(device, (racy ? dying : kept).data(), kBytes, cudaMemcpyDefault,
+                    stream);  // at: graph_of_dead_vector
   };
   // Enough to push the dead block out of the quarantine.
-  capture_and_launch(record, [] { for (int i = 0; i < 20000; ++i) std::free(std::malloc(kBytes)); });
+  capture_and_launch(record, [] {
+    for (int i = 0; i < 20000; ++i) std::free(std::malloc(kBytes));
+  });
 }
 
 SCENARIO(graph_not_waited_for) {
@@ -122,7 +150,8 @@ SCENARIO(graph_not_waited_for) {
   cudaGraphCreate(&graph, 0);
   {
     const std::vector<int> values(kCount);
-    cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, device.data, values.data(), kBytes, cudaMemcpyDefault);  // at: graph_not_waited_for
+    cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, device.data, values.data(), kBytes,
+                             cudaMemcpyDefault);  // at: graph_not_waited_for
     cudaGraphInstantiate(&exec, graph, 0);
     cudaGraphLaunch(exec, 0);
     cudaGraphExecDestroy(exec);
@@ -206,7 +235,8 @@ __global__ void count_positive(const int* values, int* count) {
 void write_unseen(int* values, int value, bool leave_last_two) {
   std::sscanf(std::to_string(value).c_str(), "%d", &values[32]);
   std::istringstream(std::to_string(value)) >> values[33];
-  for (int i = 34; i < kCount - 2 * leave_last_two; i += 2) *reinterpret_cast<int2*>(values + i) = make_int2(value, value);
+  for (int i = 34; i < kCount - 2 * leave_last_two; i += 2)
+    *reinterpret_cast<int2*>(values + i) = make_int2(value, value);
 }
 
 SCENARIO(unseen_zeros) {
