@@ -55,11 +55,8 @@ endif()
 
 # Boost.Spirit, which parses CSV, is only headers. So is the table of Boost.Random for Sobol's sequence.
 find_path(CUDALAB_BOOST_INCLUDE boost/spirit/home/x3.hpp REQUIRED)
-add_library(deps::spirit INTERFACE IMPORTED GLOBAL)
-target_include_directories(deps::spirit SYSTEM INTERFACE "${CUDALAB_BOOST_INCLUDE}")
-
-add_library(deps::boost_random INTERFACE IMPORTED GLOBAL)
-target_include_directories(deps::boost_random SYSTEM INTERFACE "${CUDALAB_BOOST_INCLUDE}")
+add_library(deps::boost INTERFACE IMPORTED GLOBAL)
+target_include_directories(deps::boost SYSTEM INTERFACE "${CUDALAB_BOOST_INCLUDE}")
 
 cudalab_find_library(eigen eigen3)
 

@@ -1,7 +1,7 @@
 # `cmake --install` and CPack. The programs' own rules come from cudalab_program.
 install(DIRECTORY share/ DESTINATION share/cudalab USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs/ DESTINATION share/doc/cudalab)
-install(DIRECTORY examples DESTINATION share/cudalab)
+install(DIRECTORY examples DESTINATION share/cudalab OPTIONAL)  # An exported course has none.
 install(FILES LICENSE DESTINATION share/doc/cudalab)
 install(DIRECTORY include/ DESTINATION include)
 
@@ -26,10 +26,10 @@ if(EXISTS "${PROJECT_SOURCE_DIR}/solutions")
   install(DIRECTORY "${PROJECT_BINARY_DIR}/course/labs" DESTINATION share/cudalab-course COMPONENT course)
 endif()
 
-# find_package(cudalab) gives plugin authors the target cudalab::hooks.
+# find_package(cudalab) gives lab authors the target cudalab::hooks.
 add_library(hooks INTERFACE)
 target_include_directories(hooks INTERFACE $<INSTALL_INTERFACE:include>)
-target_compile_features(hooks INTERFACE cxx_std_20)
+target_compile_features(hooks INTERFACE cxx_std_17)
 install(TARGETS hooks EXPORT cudalab)
 install(EXPORT cudalab NAMESPACE cudalab:: FILE cudalab-config.cmake DESTINATION share/cmake/cudalab)
 include(CMakePackageConfigHelpers)

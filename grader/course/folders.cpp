@@ -9,12 +9,11 @@
 #include <cerrno>
 
 #include "framework/support/error.hpp"
+#include "framework/support/files.hpp"
 
 namespace cudalab::course {
 
 namespace fs = std::filesystem;
-
-bool is_system_name(const fs::path& name) { return name == "__MACOSX" || name.string().starts_with('.'); }
 
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::vector<fs::path> entries;
@@ -51,10 +50,6 @@ void require_apart_from_course(const fs::path& folder, const lab::Course& course
                               folder.string(), part.string()));
     }
   }
-}
-
-void rethrow_as_error(const fs::filesystem_error& error) {
-  throw Error(fmt::format("cannot use {}: {}", error.path1().string(), error.code().message()));
 }
 
 FolderLock::FolderLock(const fs::path& folder, const fs::path& locked, Mode mode) {

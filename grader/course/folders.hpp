@@ -10,9 +10,6 @@
 /// What `batch` and `export` both need in order to write safely into a folder that the user names.
 namespace cudalab::course {
 
-/// Whether operating systems and tools make such a name: __MACOSX, and every name that starts with a dot.
-bool is_system_name(const std::filesystem::path& name);
-
 /// What a folder holds, sorted, without system names. Links are listed too.
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
 
@@ -24,9 +21,6 @@ void make_private(const std::filesystem::path& path);
 
 /// Throws Error if output in `folder` would be mixed with the course's own labs and solutions.
 void require_apart_from_course(const std::filesystem::path& folder, const lab::Course& course);
-
-/// Throws the same problem as an Error, because a full disk or a missing permission is no defect of cudalab.
-[[noreturn]] void rethrow_as_error(const std::filesystem::filesystem_error& error);
 
 /// Keeps two cudalab processes from writing to one folder at the same time. The lock ends with the object, or with the
 /// process. On a file system that has no locks, it does nothing.

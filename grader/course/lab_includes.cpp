@@ -8,6 +8,7 @@
 #include "framework/support/text.hpp"
 #include "grader/course/folders.hpp"
 #include "grader/course/resemblance.hpp"
+#include "grader/lab/includes.hpp"
 
 namespace cudalab::course {
 
@@ -21,8 +22,6 @@ std::vector<fs::path> files_included_by(const lab::Lab& lab) {
   return compile::find_local_headers(sources, {lab.folder}, {});
 }
 
-bool is_header(const fs::path& file) { return contains({".h", ".hpp", ".cuh"}, lower_case(file.extension().string())); }
-
 bool mentions_entry_point(const lab::Lab& lab, std::string_view text) {
   return std::ranges::any_of(lab.graded_parts(), [&](const lab::Lab* part) {
     const std::regex call("\\b" + (part->signature ? part->signature->name : "main") + "\\s{0,80}\\(");
@@ -34,7 +33,7 @@ bool is_helper_header(const lab::Lab& lab, const fs::path& file) {
   const fs::path inside = file.lexically_normal().lexically_relative(lab.folder);
   // `reset` sets work aside under a name with .mine- in it. Both ".." and .stub are system names.
   std::error_code absent;
-  if (!is_header(file) || !fs::is_regular_file(file, absent) ||
+  if (!lab::has_header_extension(file) || !fs::is_regular_file(file, absent) ||
       std::any_of(inside.begin(), inside.end(), is_system_name) ||
       file.filename().string().find(".mine-") != std::string::npos) {
     return false;

@@ -12,9 +12,6 @@ namespace cudalab::course {
 /// lab's folder, as labs/common/check.h does. The lab's own files and its provided files are not among them.
 std::vector<std::filesystem::path> files_included_by(const lab::Lab& lab);
 
-/// Whether it ends with .h, .hpp or .cuh.
-bool is_header(const std::filesystem::path& file);
-
 /// Whether the text names the function that the student must write, with a parenthesis after it.
 bool mentions_entry_point(const lab::Lab& lab, std::string_view text);
 

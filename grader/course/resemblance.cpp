@@ -102,14 +102,8 @@ bool same_but_for_names(const Tokens& a, const Tokens& b) {
   });
 }
 
-std::string without_space(std::string_view text) {
-  std::string kept(text);
-  std::erase_if(kept, [](unsigned char letter) { return std::isspace(letter) != 0; });
-  return kept;
-}
-
 bool is_copy(std::string_view source, std::string_view solution, std::string_view stub) {
-  if (without_space(source) == without_space(solution)) return true;
+  if (without_spaces(source) == without_spaces(solution)) return true;
   const Ngrams telling = new_ngrams(solution, stub);
   return telling.size() >= kFewestForCopy &&
          (has_most_of(ngrams_of(source), telling) ||

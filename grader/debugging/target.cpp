@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "framework/support/error.hpp"
-#include "framework/support/files.hpp"
 #include "framework/support/parallel.hpp"
 #include "framework/support/text.hpp"
 #include "grader/report/text/text_diagnostics.hpp"
@@ -16,7 +15,7 @@ namespace {
 void require_success(const compile::Build& build, std::string_view problem) {
   if (build.succeeded) return;
   report::Page page({});
-  report::show_compilation(page, {.succeeded = false, .output = build.output, .notes = build.notes});
+  report::show_compilation(page, compilation_of(build));
   throw Error(fmt::format("{}:\n{}", problem, trimmed(page.text())));
 }
 
@@ -24,9 +23,7 @@ void require_success(const compile::Build& build, std::string_view problem) {
 Target with_sources(Target target) {
   require_success(target.build, "the code does not compile");
   require_success(target.debug_build, "the code does not compile with debug information (`nvcc -G`)");
-  for (const protocol::OwnFile& file : target.debug_build.own_files) {
-    if (std::filesystem::is_regular_file(file.shown_as)) target.sources[file.shown_as] = read_file(file.shown_as);
-  }
+  target.sources = sources_of(target.debug_build);
   return target;
 }
 
@@ -67,15 +64,18 @@ std::string Target::source_named(const std::string& name) const {
 Target lab_target(const lab::Submission& submission, const grading::CaseChoice& choice,
                   const grading::Options& options) {
   const grading::Machine machine(options);
+  // Each part of a lab has a build of its own, and the chosen case decides which part is debugged.
+  const bool has_parts = !submission.lab->parts.empty();
   Target target;
   side_by_side(
       {[&] { target.chosen = std::make_shared<grading::ChosenCase>(choose_case(submission, choice, machine)); },
        [&] {
-         if (submission.lab->fault.empty() && submission.state == lab::Submission::State::found) {
+         if (!has_parts && submission.lab->fault.empty() && submission.state == lab::Submission::State::found) {
            target.debug_build = machine.build_for_debugger(submission);
          }
        }});
   const grading::ChosenCase& chosen = *target.chosen;
+  if (has_parts) target.debug_build = machine.build_for_debugger(chosen.submission);
   const std::string& name = chosen.data.spec->name;
   target.title = fmt::format("{}, {}{}", chosen.lab->id, choice.settings.empty() ? "case " + name : "your own case",
                              chosen.verdict.numbers.empty() ? "" : " (" + chosen.verdict.numbers + ")");

@@ -9,8 +9,7 @@
 // - no case launches a kernel, or
 // - the output is right on every case, and depends on a kernel on none, or
 // - the output of the main case does not depend on a kernel, although the model answer's does. This finds a CPU loop
-// for
-//   large inputs only. The main case is the timed one, or else the largest case with a right output.
+//   for large inputs only. The main case is the timed one, or else the largest case with a right output.
 #include "grader/grading/kernel_results.hpp"
 
 #include <algorithm>

@@ -6,7 +6,6 @@
 #include <atomic>
 
 #include "framework/support/error.hpp"
-#include "framework/support/files.hpp"
 #include "framework/support/parallel.hpp"
 #include "grader/grading/course_errors.hpp"
 #include "grader/grading/kernel_results.hpp"
@@ -304,14 +303,8 @@ class LabGrader {
 
   LabResult compiled_result(const std::string& why_unjudged) const {
     LabResult result = unjudged_result(lab_, why_unjudged);
-    result.compilation = {.succeeded = build_.succeeded,
-                          .output = build_.output,
-                          .diagnostics = build_.diagnostics,
-                          .notes = build_.notes};
-    for (const protocol::OwnFile& file : build_.own_files) {
-      // A source file that a lab's own build generated is gone by now.
-      if (std::filesystem::is_regular_file(file.shown_as)) result.sources[file.shown_as] = read_file(file.shown_as);
-    }
+    result.compilation = compilation_of(build_);
+    result.sources = sources_of(build_);
     return result;
   }
 

@@ -76,9 +76,9 @@ std::optional<Timeline> stored_model_run(const lab::Lab& lab, const lab::CaseSpe
 
 }  // namespace
 
-void store_model_run(const lab::Lab& lab, const fs::path& file, std::uint64_t seed) {
+void store_model_run(const lab::Lab& lab, const fs::path& file) {
   if (!lab.fault.empty()) throw Error(lab.fault);
-  const Options options{.seed = seed};
+  const Options options;
   const std::optional<ModelRun> run = find_model_run(lab, *lab.find_case(lab.timed_case), Machine(options));
   if (!run) {
     throw Error(fmt::format("{0} has no model answer that runs; `cudalab validate {0}` shows the cause", lab.id));

@@ -13,9 +13,8 @@ namespace cudalab::grading {
 class Machine;
 
 /// Runs the model answer on the timed case and writes its time and timeline to `file`, with no source text or data in
-/// it. As Lab::model_run_file() of a course with no solutions/, the file stands in for the model answer. It holds
-/// `seed`, so a secret seed must not be used for a file that students get. Throws Error.
-void store_model_run(const lab::Lab& lab, const std::filesystem::path& file, std::uint64_t seed = 1);
+/// it. As Lab::model_run_file() of a course with no solutions/, the file stands in for the model answer. Throws Error.
+void store_model_run(const lab::Lab& lab, const std::filesystem::path& file);
 
 /// The model answer's modelled timeline on one case.
 struct ModelRun {

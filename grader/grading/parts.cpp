@@ -29,6 +29,10 @@ void add_part(const lab::Lab& part, LabResult graded, LabResult& whole) {
   for (Finding& finding : graded.findings) add_finding(whole.findings, std::move(finding));
   whole.timing.insert(whole.timing.end(), graded.timing.begin(), graded.timing.end());
   whole.sources.merge(graded.sources);
+  // A report has one picture: that of the first part with a wrong output, or else that of the first part.
+  if (graded.picture && (!whole.picture || (whole.picture->wrong == 0 && graded.picture->wrong > 0))) {
+    whole.picture = std::move(graded.picture);
+  }
 }
 
 }  // namespace

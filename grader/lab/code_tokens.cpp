@@ -12,9 +12,8 @@ namespace {
 class CodeTokenizer {
  public:
   explicit CodeTokenizer(std::string_view text)
-      : text_(replaced(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"), "\\\n", "") + "\n"), rest_(text_) {
-    if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
-  }
+      : text_(replaced(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"), "\\\n", "") + "\n"),
+        rest_(without_byte_order_mark(text_)) {}
 
   CodeTokens tokenize() && {
     while (!rest_.empty()) {

@@ -11,6 +11,7 @@
 
 #include "framework/support/error.hpp"
 #include "framework/support/files.hpp"
+#include "framework/support/text.hpp"
 
 namespace cudalab::lab {
 namespace {
@@ -124,8 +125,7 @@ bool parse_element(std::string_view word, ElementType type, std::byte* element) 
 }
 
 Bytes elements_of_text(const std::filesystem::path& file, ElementType type) {
-  std::string text = read_file(file);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::string text(without_byte_order_mark(read_file(file)));
   std::replace(text.begin(), text.end(), ',', ' ');
   std::istringstream lines(text);
   Bytes elements;

@@ -19,10 +19,6 @@ bool is_reached_by_a_link(const fs::path& folder, const fs::path& file) {
   return fs::canonical(file) != fs::canonical(folder / ".") / path_from(folder, file);
 }
 
-bool has_header_extension(const fs::path& file) {
-  return contains({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".tpp"}, lower_case(file.extension().string()));
-}
-
 bool has_source_extension(const fs::path& file) {
   return contains({".cu", ".cpp", ".cc", ".c"}, lower_case(file.extension().string()));
 }
@@ -31,6 +27,10 @@ bool has_source_extension(const fs::path& file) {
 
 fs::path path_from(const fs::path& folder, const fs::path& file) {
   return fs::absolute(file).lexically_normal().lexically_relative(fs::absolute(folder / ".").lexically_normal());
+}
+
+bool has_header_extension(const fs::path& file) {
+  return contains({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".tpp"}, lower_case(file.extension().string()));
 }
 
 bool is_code_file(const fs::path& file) { return has_header_extension(file) || has_source_extension(file); }

@@ -12,6 +12,9 @@ namespace cudalab::lab {
 /// The path from `folder` to `file`, without following links.
 std::filesystem::path path_from(const std::filesystem::path& folder, const std::filesystem::path& file);
 
+/// Whether its ending is that of a header, such as .h, .cuh or .inl.
+bool has_header_extension(const std::filesystem::path& file);
+
 /// Whether its ending is that of a source file or a header.
 bool is_code_file(const std::filesystem::path& file);
 

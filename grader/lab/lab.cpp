@@ -13,15 +13,6 @@ namespace {
 
 constexpr int kFormat = 1;
 
-/// This comes first, because a later format may have keys that this version would call unknown.
-void check_format(const yaml::Value& document) {
-  for (const yaml::Value& entry : document.entries()) {
-    if (entry.key() != "format" || entry.integer(1) == kFormat) continue;
-    entry.fail(
-        fmt::format("this version of cudalab reads format {}; format {} needs a newer version", kFormat, entry.text()));
-  }
-}
-
 /// The keys of a whole program.
 const std::vector<std::string> kProgramKeys{"run",   "match",      "ignore_lines", "data",
                                             "input", "input_file", "output",       "output_file"};
@@ -108,7 +99,7 @@ std::map<FindingKind, FindingLevel> read_finding_levels(const yaml::Value& value
     if (!kind || default_severity(*kind) == Severity::unsupported) {
       entry.fail(fmt::format("`{}` means that cudalab cannot grade the answer, so it has no level", entry.key()));
     }
-    const std::string level = entry.text() == "ignore" ? "ignored" : entry.word({"error", "warning", "ignored"});
+    const std::string level = entry.word({"error", "warning", "ignored"});
     levels[*kind] = level == "error"     ? FindingLevel::error
                     : level == "warning" ? FindingLevel::warning
                                          : FindingLevel::ignored;
@@ -177,7 +168,7 @@ void finish_parts(Lab& lab) {
 }
 
 void read_lab(const yaml::Value& document, Lab& lab) {
-  check_format(document);
+  yaml::require_format(document, kFormat);
   std::vector<std::string> keys = part_keys();
   keys.insert(keys.end(), {"format", "title", "order", "files", "provided", "flags", "build", "files_go_in",
                            "stub_compiles", "default_stream", "parts", "hints", "limits", "libraries", "gpus", "part"});

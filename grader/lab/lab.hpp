@@ -86,6 +86,9 @@ struct CaseSpec {
   std::vector<std::filesystem::path> data_paths;  ///< The files and folders that `data` lists.
   std::vector<backends::RunFile> data;            ///< What the program gets of them.
   std::vector<std::string> variables_in_paths;
+
+  /// Whether every copy of the course has it, and runs it on the emulator.
+  bool is_visible() const { return !hidden && !gpu_only; }
 };
 
 /// Which part of a whole program's work is compared with the expected output.

@@ -12,7 +12,7 @@ bool same_code(std::string_view first, std::string_view second) {
 }
 
 Submission stub_of(const Lab& lab) {
-  Submission kept = submission_in(lab, lab.folder / ".stub");
+  Submission kept = submission_in(lab, lab.folder / kStubFolder);
   return kept.state == Submission::State::found ? kept : submission_in(lab);
 }
 

@@ -9,6 +9,9 @@
 /// The stub is the code that a lab hands out, before the student has changed it.
 namespace cudalab::lab {
 
+/// In a lab's folder of an exported course: the newest stub.
+inline constexpr const char* kStubFolder = ".stub";
+
 /// In a lab's folder, once an export has corrected a stub that students already had: the stub that they started from.
 inline constexpr const char* kFirstStubFolder = ".first-stub";
 

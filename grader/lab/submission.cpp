@@ -18,10 +18,7 @@ bool is_named(const fs::path& path, const std::string& name) {
   return strcasecmp(path.filename().c_str(), name.c_str()) == 0;
 }
 
-bool is_searched(const fs::path& folder) {
-  const std::string name = folder.filename();
-  return !name.starts_with('.') && name != "__MACOSX" && name != "wrong";
-}
+bool is_searched(const fs::path& folder) { return !is_system_name(folder.filename()) && folder.filename() != "wrong"; }
 
 /// Links are left out, because one could lead to a solution.
 std::vector<fs::path> files_under(const fs::path& root) {
@@ -126,15 +123,19 @@ const Lab& lab_of_file(const Course& course, const fs::path& file) {
 
 }  // namespace
 
+std::string without_upload_number(const std::string& name) {
+  static const std::regex number(R"((?:-\d+| ?\(\d+\))(\.[^.]+)$)");
+  return std::regex_replace(name, number, "$1");
+}
+
 std::string file_meant(const Course& course, const std::string& name) {
-  static const std::regex numbered(R"((.+?)(?:-\d+| ?\(\d+\))(\.[^.]+))");
   const auto has_it = [&](const Lab& lab) {
     return std::any_of(lab.files.begin(), lab.files.end(),
                        [&](const std::string& file) { return is_named(file, name); });
   };
   if (std::any_of(course.labs.begin(), course.labs.end(), has_it)) return lower_case(name);
-  std::smatch parts;
-  return std::regex_match(name, parts, numbered) ? file_meant(course, parts.str(1) + parts.str(2)) : "";
+  const std::string plain = without_upload_number(name);
+  return plain == name ? "" : file_meant(course, plain);
 }
 
 bool same_contents(const fs::path& a, const fs::path& b) {

@@ -26,8 +26,11 @@ Submission submission_in(const Lab& lab, const std::filesystem::path& folder = {
 /// The files in solutions/ID/. Nothing in a course that does not have them.
 std::optional<Submission> model_answer_of(const Lab& lab);
 
-/// The name of the course's file that a handed-in `name` stands for, in lower case, or nothing. Canvas numbers a file
-/// that is handed in again, and so does a browser that downloads one.
+/// Canvas turns a second upload of mine.h into mine-1.h, and a browser turns it into "mine (1).h". This gives mine.h.
+std::string without_upload_number(const std::string& name);
+
+/// The name of the course's file that a handed-in `name` stands for, in lower case, or nothing. Upload numbers do not
+/// count.
 std::string file_meant(const Course& course, const std::string& name);
 
 bool same_contents(const std::filesystem::path& a, const std::filesystem::path& b);

@@ -6,6 +6,7 @@
 
 #include "framework/support/text.hpp"
 #include "grader/report/activity.hpp"
+#include "grader/report/text/wording.hpp"
 
 namespace cudalab::report {
 namespace {
@@ -27,11 +28,6 @@ void add_rows(std::vector<TimelineRow>& rows, const Trace& trace, TrackId track,
     busy_until[row] = std::max(busy_until[row], operation.end_us);
     rows[first + row].operations.push_back(id);
   }
-}
-
-std::string extent_text(const Dim3& extent) {
-  if (extent.z > 1) return fmt::format("{} x {} x {}", extent.x, extent.y, extent.z);
-  return extent.y > 1 ? fmt::format("{} x {}", extent.x, extent.y) : std::to_string(extent.x);
 }
 
 std::string access_text(const Trace& trace, const Access& access) {

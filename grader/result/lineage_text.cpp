@@ -13,12 +13,6 @@ using protocol::Link;
 using protocol::Step;
 using protocol::TracedElement;
 
-/// With as many numbers as the launch has dimensions.
-std::string coordinates_text(const std::array<std::uint32_t, 3>& at, const Dim3& size) {
-  if (size.z > 1) return fmt::format("({}, {}, {})", at[0], at[1], at[2]);
-  return size.y > 1 ? fmt::format("({}, {})", at[0], at[1]) : fmt::to_string(at[0]);
-}
-
 std::string inputs_text(const Step& step) {
   constexpr std::size_t kMostWithValues = 4;
   if (!step.thread) return {};
@@ -39,6 +33,11 @@ FindingLocation write_text(const Step& step) {
 }
 
 }  // namespace
+
+std::string coordinates_text(const std::array<std::uint32_t, 3>& at, const Dim3& size) {
+  if (size.z > 1) return fmt::format("({}, {}, {})", at[0], at[1], at[2]);
+  return size.y > 1 ? fmt::format("({}, {})", at[0], at[1]) : fmt::to_string(at[0]);
+}
 
 std::string with_value(const TracedElement& element) {
   return element.bits ? element.label + " = " + value_text(element) : element.label;

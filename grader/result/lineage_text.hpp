@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,6 +11,9 @@
 
 /// The words for where a value came from, which a failed check, the HTML report and `why` share.
 namespace cudalab {
+
+/// "7" or "(7, 2)": as many numbers as `size` has dimensions.
+std::string coordinates_text(const std::array<std::uint32_t, 3>& at, const Dim3& size);
 
 /// "out[248] = 17", or only the name if the value is not known.
 std::string with_value(const protocol::TracedElement& element);

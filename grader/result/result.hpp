@@ -31,7 +31,9 @@ struct Check {
   std::string id;
   std::string title;  ///< What holds when it passes: "output is right".
   bool passed = false;
-  bool skipped = false;  ///< Not judged, since a check that it needs failed. It has not passed.
+  /// Not judged: a check that it needs failed, the code did not run to its end, or no case tests it. `message` says
+  /// which. It has not passed.
+  bool skipped = false;
   double score = 0, max_score = 0;
   std::string message;  ///< Why it failed, on the smallest failing case; may be several lines.
   std::string help;     ///< What to do next.
@@ -98,6 +100,11 @@ struct Compilation {
 /// The text of the student's files, by the names that lines give them.
 using Sources = std::map<std::string, std::string>;
 
+Compilation compilation_of(const compile::Build& build);
+
+/// The build's own files. One that is gone, such as a file that a lab's `build` command generated, is left out.
+Sources sources_of(const compile::Build& build);
+
 /// A rectangle of one output array on one case, row by row. An array of one dimension is cut into rows of `width`.
 struct OutputPicture {
   enum class State : std::uint8_t { right, wrong, unwritten };
@@ -122,7 +129,7 @@ struct LabResult {
   std::string title;
   LabStatus status = LabStatus::missing;
   double score = 0, max_score = 0;
-  std::string problem;  ///< Why the status is missing, unsupported or error.
+  std::string problem;  ///< Why the status is missing, unsupported or error, or that it is the unchanged stub.
   Compilation compilation;
   std::vector<Check> checks;
   std::vector<CaseResult> cases;

@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "framework/support/files.hpp"
 #include "framework/support/text.hpp"
@@ -14,12 +13,6 @@ namespace cudalab::running {
 namespace {
 
 constexpr int kAcceptedFormat = 1;
-
-std::string without_spaces(std::string_view text) {
-  std::string kept(text);
-  std::erase_if(kept, [](unsigned char letter) { return std::isspace(letter) != 0; });
-  return kept;
-}
 
 std::string code_at(const SourceLine& at) {
   if (!at.known() || !std::filesystem::is_regular_file(at.file)) return {};
@@ -41,12 +34,7 @@ FindingKind acceptable_kind(const yaml::Value& value) {
 
 AcceptedFindings::AcceptedFindings(const std::filesystem::path& file) {
   const yaml::Value document = yaml::load(file);
-  for (const yaml::Value& value : document.entries()) {
-    if (value.key() == "format" && value.integer() != kAcceptedFormat) {
-      value.fail(
-          fmt::format("this cudalab reads only `format: {}`. A newer cudalab may read this file", kAcceptedFormat));
-    }
-  }
+  yaml::require_format(document, kAcceptedFormat);
   const yaml::Fields top = document.fields({"format", "accepted"});
   top.at("format");
   for (const yaml::Value& item : top.at("accepted").items()) {

@@ -10,21 +10,12 @@
 #include "framework/sandbox/dry_run.hpp"
 #include "framework/support/available_memory.hpp"
 #include "framework/support/error.hpp"
-#include "framework/support/files.hpp"
 #include "framework/support/parallel.hpp"
 #include "framework/support/text.hpp"
 #include "framework/timing/profile.hpp"
 
 namespace cudalab::running {
 namespace {
-
-Sources sources_of(const compile::Build& build) {
-  Sources sources;
-  for (const protocol::OwnFile& file : build.own_files) {
-    if (std::filesystem::is_regular_file(file.shown_as)) sources[file.shown_as] = read_file(file.shown_as);
-  }
-  return sources;
-}
 
 void note_files_that_are_not_code(const std::vector<std::filesystem::path>& sources, Compilation& compilation) {
   for (const std::filesystem::path& file : sources) {
@@ -98,11 +89,7 @@ ProgramResult Program::run(const std::function<void(const std::string&)>& announ
                            backends::RunWatcher* watcher) const {
   const bool fails_only_for_gpu = request_.uses_gpu && for_emulator_.succeeded && !for_gpu_.succeeded;
   const compile::Build& reported = fails_only_for_gpu ? for_gpu_ : for_emulator_;
-  ProgramResult result{.compilation = {.succeeded = reported.succeeded,
-                                       .output = reported.output,
-                                       .diagnostics = reported.diagnostics,
-                                       .notes = reported.notes},
-                       .sources = sources_of(reported)};
+  ProgramResult result{.compilation = compilation_of(reported), .sources = sources_of(reported)};
   if (!reported.succeeded) {
     note_files_that_are_not_code(request_.build.sources, result.compilation);
     return result;

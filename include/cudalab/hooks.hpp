@@ -13,10 +13,10 @@
 /// What a lab's hooks.cpp sees of cudalab. It needs C++17 and no library. Within a version, things are only added.
 ///
 ///     void make_inputs(cudalab::hooks::Case& test);
-///     std::string judge(const cudalab::hooks::Case& test, const cudalab::hooks::Run& run);  // Empty when nothing is
-///     wrong.
+///     std::string judge(const cudalab::hooks::Case& test, const cudalab::hooks::Run& run);
 ///
-/// Hooks run in a process of their own, once for each case. One that throws or crashes is an error of the course.
+/// `judge` returns an empty string when nothing is wrong. Each call runs in a process of its own, and a hook may be
+/// called several times for one case. One that throws or crashes is an error of the course.
 #define CUDALAB_HOOKS_VERSION 1
 
 namespace cudalab::hooks {

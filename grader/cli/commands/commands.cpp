@@ -74,11 +74,7 @@ void add_subject_options(CLI::App& command, SubjectOptions& options, const runni
   command.add_option("--set", options.settings, "Use a case of your own, such as n=20")
       ->allow_extra_args(false)
       ->type_name("NAME=VALUE");
-  command
-      .add_option_function<std::uint64_t>(
-          "--seed", [&options](std::uint64_t seed) { options.seed = seed; }, "Seed of the random inputs (default: 1)")
-      ->check([](const std::string& text) { return text.starts_with('-') ? "it cannot be negative" : ""; })
-      ->type_name("N");
+  add_seed_option(command, [&options](std::uint64_t seed) { options.seed = seed; });
   command.add_option("--submission", options.submission, "A file or folder to use in place of labs/")
       ->type_name("PATH");
   add_compiler_options(command, options.run);
@@ -195,6 +191,12 @@ int dispatch(std::vector<std::string> words) {
 }
 
 }  // namespace
+
+void add_seed_option(CLI::App& command, const std::function<void(std::uint64_t)>& set, const std::string& help) {
+  command.add_option_function<std::uint64_t>("--seed", set, help)
+      ->check([](const std::string& text) { return text.starts_with('-') ? "it cannot be negative" : ""; })
+      ->type_name("N");
+}
 
 void add_machine_options(CLI::App& command, MachineOptions& options) {
   command

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,15 +21,19 @@ int run_command_line(std::vector<std::string> words);
 /// init, new, validate, export and batch.
 void add_course_commands(CLI::App& app, int& status);
 
-/// --backend, --device, --jobs and --limit.
+/// --backend, --device, --gpus, --jobs and --limit.
 void add_machine_options(CLI::App& command, MachineOptions& options);
+
+/// --seed. `set` gets its value, which is never negative.
+void add_seed_option(CLI::App& command, const std::function<void(std::uint64_t)>& set,
+                     const std::string& help = "Seed of the random inputs (default: 1)");
 
 enum class Reported : std::uint8_t { labs, program };
 
 /// --counters, and the flag of each report format.
 void add_report_options(CLI::App& command, ReportOptions& options, Reported reported);
 
-/// grade, list, watch, hint, reset, explain and doctor.
+/// grade, list, watch, hint, reset, update, explain and doctor.
 void add_student_commands(CLI::App& app, int& status);
 
 }  // namespace cudalab::cli

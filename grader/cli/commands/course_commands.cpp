@@ -89,11 +89,9 @@ void add_batch(CLI::App& app, int& status) {
       ->required()
       ->type_name("DIR");
   batch.add_option("--lab", request.labs, "Grade this lab (default: all)")->allow_extra_args(false)->type_name("LAB");
-  batch
-      .add_option_function<std::uint64_t>(
-          "--seed", [options](std::uint64_t seed) { options->request.seed = seed; },
-          "Make the inputs from this seed, not a secret one")
-      ->type_name("N");
+  add_seed_option(
+      batch, [options](std::uint64_t seed) { options->request.seed = seed; },
+      "Make the inputs from this seed, not a secret one");
   batch.add_option("--assignment", request.assignment, "The assignment's title in Canvas, for canvas.csv")
       ->type_name("TITLE");
   batch.add_option("--worksheet", request.worksheet, "A Moodle grading worksheet to fill in")->type_name("FILE");

@@ -25,7 +25,7 @@ enum class Hints : std::uint8_t { next, seen_so_far };
 void take_hint(const lab::Course& course, const std::string& id, Hints which,
                const std::function<void(const std::string&)>& show);
 
-int give_hint(const lab::Course& course, const std::string& id, Hints which = Hints::next);
+int give_hint(const lab::Course& course, const std::string& id, Hints which);
 
 int reset(const std::string& id);
 

@@ -26,9 +26,7 @@ void add_grade(CLI::App& app, int& status) {
   grade.add_option("--set", options->settings, "Run one case of your own, such as n=20. It is not a grade")
       ->allow_extra_args(false)
       ->type_name("NAME=VALUE");
-  grade.add_option("--seed", options->seed, "Seed of the random inputs (default: 1)")
-      ->check([](const std::string& text) { return text.starts_with('-') ? "it cannot be negative" : ""; })
-      ->type_name("N");
+  add_seed_option(grade, [options](std::uint64_t seed) { options->seed = seed; });
   add_machine_options(grade, options->machine);
   add_report_options(grade, options->reports, Reported::labs);
   grade.add_flag("--printed", options->all_printed, "Show all that your code printed, and not only the start");

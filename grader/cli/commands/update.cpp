@@ -5,6 +5,7 @@
 #include "grader/cli/terminal/console.hpp"
 #include "grader/course/workspace/stub_fixes.hpp"
 #include "grader/course/workspace/workspace.hpp"
+#include "grader/lab/stub.hpp"
 #include "grader/report/text/safe_text.hpp"
 
 namespace cudalab::cli {
@@ -18,7 +19,7 @@ void show_stub_fix(const lab::Lab& lab, const workspace::StubFix& fix) {
     say(stdout,
         fmt::format("{} was not changed, because you have edited the lines that were corrected, or the lines "
                     "next to them. Make this change yourself, if your code needs it. The whole new stub is in {}",
-                    file, workspace::shown_path(lab, ".stub")));
+                    file, workspace::shown_path(lab, lab::kStubFolder)));
   }
   print(stdout, report::printable(fix.difference));
   if (!fix.kept_as.empty()) say(stdout, fmt::format("Your earlier version is kept as {}.", fix.kept_as.string()));

@@ -63,7 +63,7 @@ Plan resume_plan(const BatchFolder& folder) {
 }  // namespace
 
 BatchOutcome run_batch(const lab::Course& course, const BatchRequest& request, const fs::path& out,
-                       const std::optional<SlurmOptions>& slurm, const BatchListener& listener) try {
+                       const std::optional<SlurmOptions>& slurm, const BatchListener& listener) {
   // On a cluster, what matters is whether the nodes have a sandbox.
   if (request.sandbox && !slurm) require_sandbox();
   course.select(request.labs);
@@ -88,11 +88,9 @@ BatchOutcome run_batch(const lab::Course& course, const BatchRequest& request, c
   lock = folder.lock(FolderLock::Mode::exclusive);
   outcome.published = publish(course, folder.plan().value_or(plan), folder, before);
   return outcome;
-} catch (const fs::filesystem_error& error) {
-  rethrow_as_error(error);
 }
 
-void run_array_task(const fs::path& out, std::size_t parts, const BatchListener& listener) try {
+void run_array_task(const fs::path& out, std::size_t parts, const BatchListener& listener) {
   const char* const part = std::getenv("SLURM_ARRAY_TASK_ID");
   if (part == nullptr) throw Error("this is a step of `cudalab batch --slurm`, and runs only in its job array");
   BatchFolder folder(fs::absolute(out));
@@ -102,17 +100,13 @@ void run_array_task(const fs::path& out, std::size_t parts, const BatchListener&
   std::vector<std::size_t> share;
   for (std::size_t i = std::stoul(part); i < plan.queued.size(); i += parts) share.push_back(plan.queued[i]);
   grade_and_report(lab::load_course(plan.course_folder), plan, folder, share, listener);
-} catch (const fs::filesystem_error& error) {
-  rethrow_as_error(error);
 }
 
-Published run_merge_job(const fs::path& out) try {
+Published run_merge_job(const fs::path& out) {
   BatchFolder folder(fs::absolute(out));
   const FolderLock lock = folder.lock(FolderLock::Mode::exclusive);
   const Plan plan = resume_plan(folder);
   return publish(lab::load_course(plan.course_folder), plan, folder);
-} catch (const fs::filesystem_error& error) {
-  rethrow_as_error(error);
 }
 
 }  // namespace cudalab::course

@@ -38,7 +38,7 @@ std::string version_of(const std::vector<fs::path>& files) {
 std::string version_of(const lab::Lab& lab) {
   std::set<fs::path> entered, files;
   add_files_below(lab.folder, entered, files);
-  add_files_below(lab.folder / ".stub", entered, files);
+  add_files_below(lab.folder / lab::kStubFolder, entered, files);
   files.erase((lab.folder / "README.md").lexically_normal());
   for (const fs::path& header : files_included_by(lab)) files.insert(header);
 

@@ -13,6 +13,7 @@
 #include "grader/course/resemblance.hpp"
 #include "grader/course/workspace/git_history.hpp"
 #include "grader/grading/grade.hpp"
+#include "grader/lab/includes.hpp"
 #include "grader/lab/stub.hpp"
 #include "grader/report/text/wording.hpp"
 
@@ -109,7 +110,8 @@ class ExportCheck {
 
   /// Finds an answer that does not resemble any shipped solution.
   void refuse_passing_file(const fs::path& path, const std::string& text) const {
-    const bool is_cuda = is_header(path) || lower_case(path.filename().string()).find(".cu") != std::string::npos;
+    const bool is_cuda =
+        lab::has_header_extension(path) || lower_case(path.filename().string()).find(".cu") != std::string::npos;
     if (!is_cuda || contains(lab_.files, inside_lab(path).string()) || !mentions_entry_point(lab_, text)) return;
     const fs::path copy = scratch_.path() / path.parent_path() / "cudalab-candidate.cu";
     write_file(copy, text);

@@ -130,12 +130,12 @@ std::optional<std::string> keep_handed_out_stub(const lab::Lab& lab, const fs::p
     return replaced(a.bytes, "\r\n", "\n") != replaced(b.bytes, "\r\n", "\n");
   };
   const bool has_changed = std::any_of(lab.files.begin(), lab.files.end(), [&](const std::string& file) {
-    return differ(stored(own / ".stub" / file, bundle[own / file]), bundle[own / file]);
+    return differ(stored(own / lab::kStubFolder / file, bundle[own / file]), bundle[own / file]);
   });
   if (!has_changed && !was_corrected) return {};
   for (const std::string& file : lab.files) {
     const fs::path first = own / lab::kFirstStubFolder / file;
-    bundle[first] = stored(first, stored(own / ".stub" / file, bundle[own / file]));
+    bundle[first] = stored(first, stored(own / lab::kStubFolder / file, bundle[own / file]));
     bundle[own / file] = bundle[first];
   }
   if (!has_changed) return {};
@@ -158,7 +158,7 @@ std::vector<std::string> write_for_students(const ExportJob& job, Destination& d
     const fs::path own = fs::path("labs") / lab->id;
     for (const std::string& file : lab->files) {
       work.insert(own / file);
-      bundle[own / ".stub" / file] = bundle[own / file];
+      bundle[own / lab::kStubFolder / file] = bundle[own / file];
     }
     if (job.request.replace_stubs) continue;
     if (auto note = keep_handed_out_stub(*lab, destination.folder(), bundle)) notes.push_back(std::move(*note));
@@ -262,7 +262,7 @@ std::vector<std::string> export_kinds() {
   return names;
 }
 
-std::vector<std::string> export_course(const lab::Course& course, const ExportRequest& request) try {
+std::vector<std::string> export_course(const lab::Course& course, const ExportRequest& request) {
   const ExportKind& kind = kind_named(request.kind);
   ExportJob job{
       .course = course, .request = request, .labs = course.select(request.labs), .course_path = kind.course_path};
@@ -286,11 +286,9 @@ std::vector<std::string> export_course(const lab::Course& course, const ExportRe
   if (const auto mismatch = lab::cuda_mismatch(course.settings)) lines.push_back("warning: " + *mismatch);
   for (std::string& note : kind.write(job, destination)) lines.push_back(std::move(note));
   return lines;
-} catch (const fs::filesystem_error& error) {
-  rethrow_as_error(error);
 }
 
-std::vector<std::string> write_shipped_course(const fs::path& folder) try {
+std::vector<std::string> write_shipped_course(const fs::path& folder) {
   const fs::path installed = installation_prefix() / "share/cudalab-course",
                  source = installation_prefix() / "share/cudalab-source";
   std::vector<std::string> lines;
@@ -317,8 +315,6 @@ std::vector<std::string> write_shipped_course(const fs::path& folder) try {
   std::error_code no_links;
   fs::create_symlink(installation_prefix() / "bin/cudalab", link, no_links);
   return lines;
-} catch (const fs::filesystem_error& error) {
-  rethrow_as_error(error);
 }
 
 }  // namespace cudalab::course

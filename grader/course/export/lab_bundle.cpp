@@ -16,6 +16,7 @@
 #include "grader/course/folders.hpp"
 #include "grader/course/lab_includes.hpp"
 #include "grader/grading/model_answer.hpp"
+#include "grader/lab/includes.hpp"
 
 namespace cudalab::course {
 namespace {
@@ -113,7 +114,8 @@ void add_included_files(const lab::Course& course, const lab::Lab& lab, LabBundl
 void note_headers_left_out(const lab::Lab& lab, LabBundle& bundle) {
   for (const fs::path& file : entries_of(lab.folder)) {
     const bool is_set_aside = file.filename().string().find(".mine-") != std::string::npos;
-    if (!is_header(file) || is_set_aside || bundle.files.contains(fs::path("labs") / lab.id / file.filename()))
+    if (!lab::has_header_extension(file) || is_set_aside ||
+        bundle.files.contains(fs::path("labs") / lab.id / file.filename()))
       continue;
     bundle.notes.push_back(fmt::format(
         "left out {}, because the lab does not include it and it may hold an answer. If students need it, name it in "

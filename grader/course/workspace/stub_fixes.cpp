@@ -29,7 +29,7 @@ struct PendingFix {
 };
 
 std::optional<PendingFix> pending_fix(const lab::Course& course, const lab::Lab& lab, const std::string& name) {
-  const fs::path first = lab.folder / lab::kFirstStubFolder / name, newest = lab.folder / ".stub" / name;
+  const fs::path first = lab.folder / lab::kFirstStubFolder / name, newest = lab.folder / lab::kStubFolder / name;
   if (!fs::exists(first) || !fs::exists(newest) || !fs::exists(lab.folder / name)) return std::nullopt;
   const fs::path applied = applied_stub(course, lab, name);
   PendingFix fix{.base = text_with_line_feeds(fs::exists(applied) ? applied : first),
@@ -72,8 +72,8 @@ std::vector<StubFix> apply_stub_fixes(const lab::Course& course, const lab::Lab&
 
 void note_stub_is_current(const lab::Course& course, const lab::Lab& lab) {
   for (const std::string& name : lab.files) {
-    if (fs::exists(lab.folder / lab::kFirstStubFolder / name) && fs::exists(lab.folder / ".stub" / name))
-      write_file(applied_stub(course, lab, name), read_file(lab.folder / ".stub" / name));
+    if (fs::exists(lab.folder / lab::kFirstStubFolder / name) && fs::exists(lab.folder / lab::kStubFolder / name))
+      write_file(applied_stub(course, lab, name), read_file(lab.folder / lab::kStubFolder / name));
   }
 }
 

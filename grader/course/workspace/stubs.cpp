@@ -27,7 +27,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path shipped_folder(const lab::Lab& lab) { return lab.folder / ".stub"; }
+fs::path shipped_folder(const lab::Lab& lab) { return lab.folder / lab::kStubFolder; }
 
 fs::path first_seen_folder(const lab::Course& course, const lab::Lab& lab) {
   return course.folder / ".cudalab/stubs" / lab.id;

@@ -47,11 +47,6 @@ void show_help(Page& page, const std::string& word) {
   page.gap().paragraph("`help watch` explains one command. Enter alone repeats the last step.", 0);
 }
 
-std::string size_text(const Dim3& size) {
-  if (size.z > 1) return fmt::format("{} x {} x {}", size.x, size.y, size.z);
-  return size.y > 1 ? fmt::format("{} x {}", size.x, size.y) : std::to_string(size.x);
-}
-
 }  // namespace
 
 SourceLine Console::current_line() const {
@@ -154,8 +149,8 @@ void Console::info(const std::string& topic, Page& page) {
   } else if (means("launch") || means("threads")) {
     const debug::Place& focus = debugger_.thread_in_focus();
     page.paragraph(fmt::format("Launch {} of the run: {}, with a grid of {} and blocks of {}. In focus: {}.",
-                               focus.position.launch + 1, focus.frames.back().function, size_text(focus.grid),
-                               size_text(focus.block), thread_text(focus)),
+                               focus.position.launch + 1, focus.frames.back().function, report::extent_text(focus.grid),
+                               report::extent_text(focus.block), thread_text(focus)),
                    0);
   } else {
     throw Error(fmt::format("there is no `info {}`; try locals, args, globals, breakpoints or launch", topic));

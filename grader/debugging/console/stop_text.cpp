@@ -9,6 +9,7 @@
 #include "grader/debugging/console/command.hpp"
 #include "grader/report/text/safe_text.hpp"
 #include "grader/report/text/text_diagnostics.hpp"
+#include "grader/report/text/wording.hpp"
 
 namespace cudalab::debugging {
 namespace {
@@ -52,11 +53,9 @@ std::string thread_text(const debug::Place& place) {
 
 void show_source_line(Page& page, const Sources& sources, const SourceLine& at, std::string_view margin) {
   constexpr std::size_t kLongestLine = 300;
-  const auto file = sources.find(at.file);
-  if (file == sources.end()) return;
-  const std::vector<std::string_view> lines = lines_of(file->second);
-  if (at.line < 1 || at.line > std::ssize(lines)) return;
-  std::string_view text = lines[at.line - 1];
+  const std::optional<std::string_view> line = report::source_line(sources, at);
+  if (!line) return;
+  std::string_view text = *line;
   if (text.ends_with('\r')) text.remove_suffix(1);
   page.add(margin, Tone::good).add(fmt::format("{:<4}", at.line), Tone::faint).add(" ");
   page.add(report::shortened(replaced(report::printable(text), "\t", "    "), kLongestLine)).end_line();

@@ -15,7 +15,7 @@ std::vector<const lab::CaseSpec*> candidates(const lab::Lab& lab, const CaseChoi
   if (!choice.name.empty()) return {&visible_case(lab, choice.name)};
   std::vector<const lab::CaseSpec*> specs;
   for (const lab::CaseSpec& spec : lab.cases) {
-    if (!spec.hidden && !spec.gpu_only) specs.push_back(&spec);
+    if (spec.is_visible()) specs.push_back(&spec);
   }
   if (specs.empty()) throw Error("all cases of " + lab.id + " are hidden");
   return specs;

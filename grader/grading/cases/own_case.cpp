@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "framework/support/error.hpp"
 #include "framework/support/text.hpp"
@@ -12,21 +11,19 @@
 namespace cudalab::grading {
 namespace {
 
-bool is_visible(const lab::CaseSpec& spec) { return !spec.hidden && !spec.gpu_only; }
-
 const lab::CaseSpec& default_base(const lab::Lab& lab) {
   const auto has_free_size = [](const lab::CaseSpec& spec) {
-    return is_visible(spec) &&
+    return spec.is_visible() &&
            std::ranges::none_of(spec.values, [](const auto& input) { return input.second.decides_size(); });
   };
   auto found = std::ranges::find_if(lab.cases, has_free_size);
-  if (found == lab.cases.end()) found = std::ranges::find_if(lab.cases, is_visible);
+  if (found == lab.cases.end()) found = std::ranges::find_if(lab.cases, &lab::CaseSpec::is_visible);
   if (found == lab.cases.end()) throw Error(fmt::format("{} has no visible case that --set could start from", lab.id));
   return *found;
 }
 
-void apply_setting(const lab::Lab& lab, std::string setting, lab::CaseSpec& spec) {
-  std::erase_if(setting, [](unsigned char letter) { return std::isspace(letter) != 0; });
+void apply_setting(const lab::Lab& lab, std::string_view written, lab::CaseSpec& spec) {
+  const std::string setting = without_spaces(written);
   const std::size_t equals = setting.find('=');
   if (equals == std::string::npos || equals + 1 == setting.size()) {
     throw Error(
@@ -62,7 +59,7 @@ const lab::Lab& part_for(const lab::Lab& lab, const std::vector<std::string>& se
 const lab::CaseSpec& visible_case(const lab::Lab& lab, const std::string& name) {
   std::vector<std::string> names;
   for (const lab::CaseSpec& spec : lab.cases) {
-    if (!is_visible(spec)) continue;
+    if (!spec.is_visible()) continue;
     if (spec.name == name) return spec;
     names.push_back(spec.name);
   }

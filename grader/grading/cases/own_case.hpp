@@ -11,7 +11,7 @@ namespace cudalab::grading {
 /// from the visible case `base`, or if that is empty from the first visible case whose inputs can have any size. The
 /// new case is named by the flags that ask for it, such as "--set n=20". No check of the copy has points, so its result
 /// can never pass for a grade. Throws Error for a setting or a base that the lab does not have.
-lab::Lab with_own_case(const lab::Lab& lab, const std::vector<std::string>& settings, const std::string& base = {});
+lab::Lab with_own_case(const lab::Lab& lab, const std::vector<std::string>& settings, const std::string& base);
 
 /// The flags that make a command run this case.
 std::string flags_for(const lab::CaseSpec& spec);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "framework/support/error.hpp"
-#include "framework/support/files.hpp"
 #include "grader/grading/cases/element_question.hpp"
 #include "grader/grading/cases/own_case.hpp"
 
@@ -33,9 +32,7 @@ WhyResult why_result(backends::RunOutcome outcome, const compile::Build& build) 
   }
   if (const std::string& problem = outcome.explanation.lineages.front().problem; !problem.empty()) throw Error(problem);
   WhyResult result{.explanation = std::move(outcome.explanation), .findings = std::move(outcome.trace.findings)};
-  for (const protocol::OwnFile& file : build.own_files) {
-    if (std::filesystem::is_regular_file(file.shown_as)) result.sources[file.shown_as] = read_file(file.shown_as);
-  }
+  result.sources = sources_of(build);
   return result;
 }
 

@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "framework/support/text.hpp"
+
 namespace cudalab::grading {
 namespace {
 
@@ -27,9 +29,7 @@ void add_row_differences(const std::byte* got, const std::byte* wanted, std::siz
 
 class WordReader {
  public:
-  explicit WordReader(std::string_view text) : rest_(text) {
-    if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
-  }
+  explicit WordReader(std::string_view text) : rest_(without_byte_order_mark(text)) {}
 
   /// Empty at the end.
   std::string_view next() {

@@ -5,13 +5,6 @@
 #include "framework/support/text.hpp"
 
 namespace cudalab::lab {
-namespace {
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
-
-}  // namespace
 
 std::vector<PrintedLine> printed_lines(std::string_view text, const std::vector<std::string>& ignored) {
   std::vector<PrintedLine> lines;

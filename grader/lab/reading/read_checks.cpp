@@ -163,14 +163,14 @@ SpeedSpec read_speed(const yaml::Value& value) {
 
 RatioSpec read_ratio(const yaml::Value& value, const Lab& lab) {
   const yaml::Fields fields = value.fields({"of", "case", "to_case", "at_most"});
-  // Every copy of a course has these, and runs them on the emulator.
+  // Inside a part, a case is written without the name of the part.
   std::vector<std::string> cases;
   for (const CaseSpec& spec : lab.cases) {
-    if (!spec.hidden && !spec.gpu_only) cases.push_back(spec.name);
+    if (spec.is_visible()) cases.push_back(spec.name.substr(lab.qualified("").size()));
   }
   RatioSpec ratio{.counter = counter_named(fields.at("of").word(counter_names())).value_or(Counter::instructions),
-                  .on_case = fields.at("case").word(cases),
-                  .to_case = fields.at("to_case").word(cases),
+                  .on_case = lab.qualified(fields.at("case").word(cases)),
+                  .to_case = lab.qualified(fields.at("to_case").word(cases)),
                   .at_most = fields.at("at_most").number()};
   if (ratio.on_case == ratio.to_case) value.fail("`case` and `to_case` must be two different cases");
   if (ratio.at_most <= 0) value.fail("`at_most` must be above 0");

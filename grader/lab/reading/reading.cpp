@@ -6,12 +6,20 @@
 #include <cctype>
 
 #include "framework/support/error.hpp"
+#include "framework/support/files.hpp"
 #include "framework/support/text.hpp"
 
 namespace cudalab::lab {
 namespace {
 
 using GeneratorKind = Generator::Kind;
+
+/// A file that exists in the lab's folder.
+std::filesystem::path read_lab_file(const yaml::Value& value, const Lab& lab) {
+  std::filesystem::path file = read_lab_path(value, value.text(), lab);
+  if (std::filesystem::is_directory(file)) value.fail(file.string() + " is a folder, but a file is needed here");
+  return file;
+}
 
 Generator read_named_generator(const yaml::Value& value, const std::vector<std::string>& allowed, const Lab& lab) {
   static const std::map<std::string, GeneratorKind> kinds{
@@ -109,8 +117,7 @@ std::vector<std::filesystem::path> files_in_folder(const std::filesystem::path& 
   std::error_code problem, broken_link;
   std::filesystem::recursive_directory_iterator entry(folder, problem);
   for (; !problem && entry != std::filesystem::end(entry); entry.increment(problem)) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.') || name == "__MACOSX") {
+    if (is_system_name(entry->path().filename())) {
       entry.disable_recursion_pending();
     } else if (entry->is_regular_file(broken_link)) {
       files.push_back(entry->path());
@@ -119,12 +126,6 @@ std::vector<std::filesystem::path> files_in_folder(const std::filesystem::path& 
   if (problem) throw Error(fmt::format("cannot read {}: {}", folder.string(), problem.message()));
   std::sort(files.begin(), files.end());
   return files;
-}
-
-std::filesystem::path read_lab_file(const yaml::Value& value, const Lab& lab) {
-  std::filesystem::path file = read_lab_path(value, value.text(), lab);
-  if (std::filesystem::is_directory(file)) value.fail(file.string() + " is a folder, but a file is needed here");
-  return file;
 }
 
 std::string read_hook_name(const yaml::Value& value, const Lab& lab) {

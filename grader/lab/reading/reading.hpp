@@ -31,8 +31,6 @@ std::filesystem::path read_inner_path(const yaml::Value& value, const std::strin
 std::filesystem::path read_lab_path(const yaml::Value& value, const std::string& text, const Lab& lab);
 /// At any depth, sorted, and without hidden files and folders.
 std::vector<std::filesystem::path> files_in_folder(const std::filesystem::path& folder);
-/// A file that exists in the lab's folder.
-std::filesystem::path read_lab_file(const yaml::Value& value, const Lab& lab);
 /// The name of a function in hooks.cpp.
 std::string read_hook_name(const yaml::Value& value, const Lab& lab);
 

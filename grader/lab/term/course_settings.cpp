@@ -17,14 +17,6 @@ namespace {
 
 constexpr int kCourseFormat = 1;
 
-/// It is read first, because a newer format may have keys that this cudalab does not know.
-void check_course_format(const yaml::Value& document) {
-  for (const yaml::Value& entry : document.entries()) {
-    if (entry.key() == "format" && entry.integer(1) != kCourseFormat)
-      entry.fail(fmt::format("only a newer cudalab can read `format: {}`", entry.text()));
-  }
-}
-
 std::string cuda_version_in(const yaml::Value& value) {
   static const std::regex number(R"([1-9]\d(\.(0|[1-9]\d?))?)");
   if (!std::regex_match(value.text(), number))
@@ -112,7 +104,7 @@ std::optional<LocalTime> CourseSettings::due_date(const std::string& lab) const 
 
 CourseSettings parse_course_settings(const std::string& text, const std::string& file) {
   const yaml::Value document = yaml::parse(text, file);
-  check_course_format(document);
+  yaml::require_format(document, kCourseFormat);
   const yaml::Fields fields =
       document.fields({"format", "cuda", "late", "due", "drafts", "by_hand", "gradescope", "prebuilt"});
   CourseSettings settings;

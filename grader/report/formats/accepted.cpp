@@ -20,7 +20,7 @@ std::string accepted_entry(const Finding& finding, const std::string& reason, co
   std::string entry = fmt::format("  - kind: {}\n", name_of(finding.kind));
   if (!finding.locations.empty() && finding.locations.front().at.known()) {
     const SourceLine& at = finding.locations.front().at;
-    const std::string code = trimmed(source_line(sources, at));
+    const std::string code = trimmed(source_line(sources, at).value_or(""));
     entry += fmt::format("    file: {}\n", yaml_string(at.file));
     entry += !code.empty() && printable(code) == code ? fmt::format("    code: {}\n", yaml_string(code))
                                                       : fmt::format("    line: {}\n", at.line);

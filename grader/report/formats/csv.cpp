@@ -25,6 +25,9 @@ std::string csv_field(std::string_view bytes, bool is_verbatim) {
   return '"' + replaced(text, "\"", "\"\"") + '"';
 }
 
+/// The lab's points, or nothing when it needs staff: that must not read as a zero.
+std::string csv_score(const LabResult& lab) { return needs_staff(lab.status) ? "" : points(lab.score); }
+
 }  // namespace
 
 std::string csv_row(const std::vector<std::string>& fields, std::optional<std::size_t> verbatim) {
@@ -32,8 +35,6 @@ std::string csv_row(const std::vector<std::string>& fields, std::optional<std::s
   for (std::size_t i = 0; i < fields.size(); ++i) row += (i == 0 ? "" : ",") + csv_field(fields[i], verbatim == i);
   return row + "\r\n";
 }
-
-std::string csv_score(const LabResult& lab) { return needs_staff(lab.status) ? "" : points(lab.score); }
 
 std::string csv_report(const Result& result) {
   std::string text(kCsvHeader);

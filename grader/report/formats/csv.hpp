@@ -12,9 +12,6 @@ namespace cudalab::report {
 /// field `verbatim` does not: it is for text that staff wrote, and that a program will read back.
 std::string csv_row(const std::vector<std::string>& fields, std::optional<std::size_t> verbatim = std::nullopt);
 
-/// The lab's points, or nothing when it needs staff: that must not read as a zero.
-std::string csv_score(const LabResult& lab);
-
 /// A row for each lab: lab, status, score, max_score, needs_staff, failed_checks, problem.
 std::string csv_report(const Result& result);
 

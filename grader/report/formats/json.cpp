@@ -185,8 +185,9 @@ bool is_json_report(std::string_view text) {
     return true;
   if (!has_only_keys(report, {"schema", "labs"}, {"seed"}) || !report["labs"].is_array()) return false;
   return std::all_of(report["labs"].begin(), report["labs"].end(), [](const Json& lab) {
-    return has_only_keys(lab, {"id", "title", "status", "score", "max_score"},
-                         {"edited", "needs_staff", "problem", "compilation", "checks", "cases", "findings", "timing"});
+    return has_only_keys(
+        lab, {"id", "title", "status", "score", "max_score"},
+        {"part", "edited", "needs_staff", "problem", "compilation", "checks", "cases", "findings", "timing"});
   });
 }
 

@@ -20,7 +20,8 @@ constexpr std::size_t kLimitsShown = 3, kKernelsShown = 20, kLinesShownOfKernel 
 
 /// Printable, without its indentation. Empty where the file or the line is not there.
 std::string source_text(const Sources& sources, const SourceLine& at) {
-  return shortened(trimmed(replaced(printable(trimmed(source_line(sources, at))), "\t", " ")), kLongestQuotedLine);
+  return shortened(trimmed(replaced(printable(trimmed(source_line(sources, at).value_or(""))), "\t", " ")),
+                   kLongestQuotedLine);
 }
 
 void show_remark(Page& page, std::string_view label, std::string_view text, std::size_t indent) {

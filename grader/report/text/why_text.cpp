@@ -111,11 +111,7 @@ class WhyPage {
 
   static std::string launch_text(const Step& step) {
     if (step.kind != Step::Kind::kernel) return {};
-    const auto size = [](const Dim3& of) {
-      return of.z > 1   ? fmt::format("({}, {}, {})", of.x, of.y, of.z)
-             : of.y > 1 ? fmt::format("({}, {})", of.x, of.y)
-                        : fmt::to_string(of.x);
-    };
+    const auto size = [](const Dim3& of) { return coordinates_text({of.x, of.y, of.z}, of); };
     return fmt::format("launch {}, <<<{}, {}>>>", step.launch, size(step.grid), size(step.block));
   }
 

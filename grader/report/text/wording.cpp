@@ -50,12 +50,17 @@ std::vector<std::string> notes_without_timing(const ProgramResult& result) {
   return has_measured_time ? std::vector<std::string>() : result.notes;
 }
 
-std::string_view source_line(const Sources& sources, const SourceLine& at) {
+std::optional<std::string_view> source_line(const Sources& sources, const SourceLine& at) {
   const auto file = sources.find(at.file);
-  if (file == sources.end()) return {};
+  if (file == sources.end()) return std::nullopt;
   const std::vector<std::string_view> lines = lines_of(file->second);
   const auto index = static_cast<std::size_t>(at.line - 1);
-  return index < lines.size() ? lines[index] : std::string_view();
+  return index < lines.size() ? std::optional(lines[index]) : std::nullopt;
+}
+
+std::string extent_text(const Dim3& extent) {
+  if (extent.z > 1) return fmt::format("{} x {} x {}", extent.x, extent.y, extent.z);
+  return extent.y > 1 ? fmt::format("{} x {}", extent.x, extent.y) : std::to_string(extent.x);
 }
 
 std::string_view verdict_of(const Check& check) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,8 +27,11 @@ std::string problem_text(const LabResult& lab);
 /// The notes of a program that has no measured time. If it has one, its notes are shown with that time.
 std::vector<std::string> notes_without_timing(const ProgramResult& result);
 
-/// Empty where the file or the line is not there.
-std::string_view source_line(const Sources& sources, const SourceLine& at);
+/// Nothing where the file or the line is not there.
+std::optional<std::string_view> source_line(const Sources& sources, const SourceLine& at);
+
+/// The size of a grid or a block: "256" or "16 x 16".
+std::string extent_text(const Dim3& extent);
 
 /// "pass", "FAIL" or "skip".
 std::string_view verdict_of(const Check& check);

@@ -8,7 +8,6 @@
 #include "framework/compile/projects/built_program.hpp"
 #include "framework/compile/projects/toolkit_folder.hpp"
 #include "framework/support/error.hpp"
-#include "framework/support/files.hpp"
 #include "framework/support/parallel.hpp"
 #include "grader/running/exec/session_folder.hpp"
 
@@ -76,10 +75,7 @@ int run_recorded(const fs::path& program, const std::vector<std::string>& argume
                  RecordKeeper& keeper) {
   const compile::Build build = compile::built_program({.file = program, .folder = settings.folder});
   if (!build.succeeded) throw Error(build.notes.front());
-  for (const protocol::OwnFile& file : build.own_files) {
-    const fs::path path = build.folder / file.shown_as;
-    if (fs::is_regular_file(path)) keeper.record.sources[file.shown_as] = read_file(path);
-  }
+  keeper.record.sources = sources_of(build);
   const backends::RunOutcome outcome =
       backends::run_on_emulator(build, {.program_name = arguments.front(),
                                         .program_arguments = {arguments.begin() + 1, arguments.end()},

@@ -14,6 +14,7 @@
 #include <memory>
 
 #include "framework/support/error.hpp"
+#include "framework/support/files.hpp"
 #include "framework/support/text.hpp"
 #include "grader/course/batch/intake/names.hpp"
 #include "grader/course/folders.hpp"

@@ -14,6 +14,7 @@
 #include "grader/course/folders.hpp"
 #include "grader/course/lab_includes.hpp"
 #include "grader/lab/includes.hpp"
+#include "grader/lab/submission.hpp"
 
 namespace cudalab::course {
 namespace {
@@ -53,7 +54,7 @@ std::vector<Include> includes_of(const fs::path& file) {
     std::cmatch parts;
     const bool matches = std::regex_search(line.data(), line.data() + line.size(), parts, directive,
                                            std::regex_constants::match_continuous);
-    if (matches && (parts.str(1) == "include" || is_header(parts.str(3))))
+    if (matches && (parts.str(1) == "include" || lab::has_header_extension(parts.str(3))))
       includes.push_back({.name = parts.str(3), .is_quoted = parts.str(2) == "\""});
   }
   return includes;
@@ -64,12 +65,6 @@ std::vector<Include> includes_of(const fs::path& file) {
 bool is_near(const fs::path& folder, const fs::path& source_folder) {
   const fs::path above = source_folder.parent_path();
   return folder.empty() || folder == above || folder.parent_path() == source_folder || folder.parent_path() == above;
-}
-
-/// Canvas turns a second upload of mine.h into mine-1.h, and a browser turns it into "mine (1).h".
-std::string without_upload_number(const std::string& name) {
-  static const std::regex number(R"((?:-\d+| ?\(\d+\))(\.[^.]+)$)");
-  return std::regex_replace(name, number, "$1");
 }
 
 /// Keeps one of each set of files with the same contents.
@@ -168,7 +163,7 @@ std::vector<const StudentFiles::File*> StudentFiles::files_at(const fs::path& sh
   for (const File& file : files_) {
     const std::string name = folded_name(file.shown.string());
     const bool hides_it = !file.unreadable.empty() && wanted.string().starts_with(name + "/");
-    if (hides_it || name == wanted || without_upload_number(name) == wanted) found.push_back(&file);
+    if (hides_it || name == wanted || lab::without_upload_number(name) == wanted) found.push_back(&file);
   }
   return found;
 }
@@ -179,7 +174,7 @@ std::vector<const StudentFiles::File*> StudentFiles::files_near(const fs::path& 
   for (const File& file : files_) {
     if (!is_near(file.shown.parent_path(), folder)) continue;
     const std::string own = folded_name(file.shown.filename().string());
-    if (own == wanted || without_upload_number(own) == wanted) found.push_back(&file);
+    if (own == wanted || lab::without_upload_number(own) == wanted) found.push_back(&file);
   }
   return found;
 }
