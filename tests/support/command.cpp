@@ -11,6 +11,7 @@
 
 #include "framework/support/files.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/text.hpp"
 
 namespace cudalab::test {
 
@@ -43,6 +44,13 @@ Finished run_command(const std::vector<std::string>& words, const CommandSetting
 Finished run_cudalab(std::vector<std::string> arguments, const CommandSetting& setting) {
   arguments.insert(arguments.begin(), build_path("bin/cudalab"));
   return run_command(arguments, setting);
+}
+
+bool says(const Finished& finished, std::string_view words) { return mentions(finished.err, words); }
+
+void write_script(const std::filesystem::path& file, const std::string& text) {
+  write_file(file, "#!/bin/sh\n" + text + "\n");
+  std::filesystem::permissions(file, std::filesystem::perms::owner_all);
 }
 
 void skip_all(const std::string& reason) {

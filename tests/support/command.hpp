@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace cudalab::test {
@@ -11,6 +12,9 @@ struct Finished {
   std::string out;
   std::string err;
 };
+
+/// Whether these words are in its standard error.
+bool says(const Finished& finished, std::string_view words);
 
 struct CommandSetting {
   std::filesystem::path folder;          ///< The checkout when empty.
@@ -23,6 +27,9 @@ Finished run_command(const std::vector<std::string>& words, const CommandSetting
 
 /// Runs the built cudalab.
 Finished run_cudalab(std::vector<std::string> arguments, const CommandSetting& setting = {});
+
+/// Writes a shell script that its owner can run.
+void write_script(const std::filesystem::path& file, const std::string& text);
 
 /// Ends the test program so that CTest reports it as skipped.
 [[noreturn]] void skip_all(const std::string& reason);

@@ -4,10 +4,9 @@
 #include "framework/support/text.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/text.hpp"
 
 namespace cudalab::test {
-
-inline bool holds(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
 inline void append_to(const std::filesystem::path& file, const std::string& text) {
   write_file(file, read_file(file) + text);

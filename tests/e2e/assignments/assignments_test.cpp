@@ -54,6 +54,18 @@ TEST_CASE_FIXTURE(Assignments, "each function earns its own points") {
   CHECK(mentions(half.check("twice/output").dump(), "there is no function `twice`"));
 }
 
+TEST_CASE_FIXTURE(Assignments, "the debugger and the picture show the part whose output is wrong") {
+  write_file(course / "slip/functions.cu",
+             "__global__ void count(int* out, int) { out[threadIdx.x] = threadIdx.x; }\n"
+             "__global__ void twice(const int* in, int* out, int) { out[threadIdx.x] = 2 * in[threadIdx.x] + 1; }\n");
+  const Finished debugged = run_cudalab({"debug", "functions", "--submission", "slip"}, {.folder = course});
+  CHECK_MESSAGE(debugged.status == 0, debugged.err);
+  CHECK_MESSAGE(mentions(debugged.out, "twice/few"), debugged.out);
+
+  cudalab({"grade", "functions", "--submission", "slip", "--html", out});
+  CHECK(mentions(read_file(out), R"("case":"twice/few")"));
+}
+
 TEST_CASE_FIXTURE(Assignments, "a batch uses the course's Makefile and test program, and names the student's line") {
   const fs::path student = scratch.path() / "class/eve";
   const std::string model = read_file(course / "solutions/verdict/arrays.cu");

@@ -14,31 +14,31 @@ TEST_CASE_FIXTURE(SmallClass, "a class is graded, and then only what changes") {
   INFO(first.out, first.err);
   CHECK(first.status == 1);
   CHECK(rows_of("grades.csv") == kGrades);
-  CHECK(holds(first.out, "needs a person: cai, total: ambiguous"));
+  CHECK(mentions(first.out, "needs a person: cai, total: ambiguous"));
   const std::string page = read_file(out / "index.html");
-  CHECK(holds(page, "solutions/total/total.cu"));
-  CHECK(holds(page, "<td>out-of-bounds<td>1"));
-  CHECK(holds(read_file(out / "feedback/zoë/index.html"), "error[out-of-bounds]"));
+  CHECK(mentions(page, "solutions/total/total.cu"));
+  CHECK(mentions(page, "<td>out-of-bounds<td>1"));
+  CHECK(mentions(read_file(out / "feedback/zoë/index.html"), "error[out-of-bounds]"));
 
   const auto record = nlohmann::json::parse(read_file(out / "results/=ana $(id)/total.json"));
   const std::string seed = record.at("conditions").at("seed").dump(), replay = record.at("replay");
-  CHECK(holds(run_command({"sh", "-c", build_path("bin/").string() + replay}, {.folder = course}).out, "6/6"));
-  CHECK(holds(batch().err, "0 submissions to grade"));
+  CHECK(mentions(run_command({"sh", "-c", build_path("bin/").string() + replay}, {.folder = course}).out, "6/6"));
+  CHECK(mentions(batch().err, "0 submissions to grade"));
 
   hand_in("ben/Total.CU", right);
   append_to(out / "overrides.csv", "cai,total,5,the second file counts\n");
   const Finished again = batch();
-  CHECK(holds(again.err, "1 submission to grade"));
-  CHECK(holds(again.out, "moved: ben, total: 0 -> 6\nmoved: cai, total: not graded -> 5\n"));
-  CHECK(holds(read_file(out / "results/ben/total.json"), seed));
+  CHECK(mentions(again.err, "1 submission to grade"));
+  CHECK(mentions(again.out, "moved: ben, total: 0 -> 6\nmoved: cai, total: not graded -> 5\n"));
+  CHECK(mentions(read_file(out / "results/ben/total.json"), seed));
 
   fs::remove_all(folder / "ben");
   fs::rename(folder / "zoë/total.cu", folder / "zoë/final.cu");
   hand_in("eve/total.cu", "%PDF-1.7");
   const Finished last = batch();
-  CHECK(holds(last.out, "moved: ben, total: 6 -> no longer among the submissions"));
-  CHECK(holds(last.out, "needs a person: eve, total: ambiguous: total.cu is a PDF"));
-  CHECK(holds(rows_of("grades.csv"), "cai,5,5"));
+  CHECK(mentions(last.out, "moved: ben, total: 6 -> no longer among the submissions"));
+  CHECK(mentions(last.out, "needs a person: eve, total: ambiguous: total.cu is a PDF"));
+  CHECK(mentions(rows_of("grades.csv"), "cai,5,5"));
   for (const char* gone : {"feedback/ben", "sources/total/ben", "feedback/zoë/total.html", "kept"})
     CHECK_MESSAGE(!fs::exists(out / gone), gone);
 }
@@ -49,8 +49,8 @@ TEST_CASE_FIXTURE(SmallClass, "only the owner can read the results, and feedback
   hand_in("eve/total.cu",
           "#include <cstdio>\n#include \"check.cuh\"\n" + replaced(wrong, "  add<<<", "  puts(where());\n  add<<<"));
   batch({"--seed", "987654321"});
-  CHECK(holds(read_file(out / "feedback/eve/index.html"), "labs/total/check.cuh"));
-  CHECK(holds(read_file(out / "feedback/zoë/index.html"), " total.cu:3"));
+  CHECK(mentions(read_file(out / "feedback/eve/index.html"), "labs/total/check.cuh"));
+  CHECK(mentions(read_file(out / "feedback/zoë/index.html"), " total.cu:3"));
   const std::string secrets = "987654321|the.course/|the.marks|" + scratch.path().filename().string() + "|/tmp/";
   CHECK(run_command({"grep", "-rlE", secrets, out / "feedback"}).out.empty());
   CHECK(is_private(out));
@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(SmallClass, "a batch that is killed goes on where it stopped")
   const std::string script = R"("$0" batch "$1" --backend emulator --jobs 1 --out "$2" &
     while kill -0 $! && ! [ -f "$2/results/ben/total.json" ]; do sleep 0.01; done; kill -9 $!; wait)";
   run_command({"sh", "-c", script, build_path("bin/cudalab"), folder, out}, {.folder = course});
-  CHECK(!holds(batch().err, "ben, total"));
+  CHECK(!mentions(batch().err, "ben, total"));
   CHECK(rows_of("grades.csv") == kGrades);
   CHECK(!fs::exists(out / "kept"));
 }
@@ -74,18 +74,18 @@ TEST_CASE_FIXTURE(SmallCourse, "an override belongs to one student and one submi
   hand_in("same_103_9003_total.cu", right);
   batch();
   CHECK(rows_of("grades.csv") == "same_101,3,3\nsame_103,6,6\n");
-  CHECK(
-      holds(read_file(out / "feedback/same_101/total.html"), "gave you 3/6 points for this lab. Their reason: a pri"));
+  CHECK(mentions(read_file(out / "feedback/same_101/total.html"),
+                 "gave you 3/6 points for this lab. Their reason: a pri"));
 
   SUBCASE("the student leaves, and the other takes over the name") {
     fs::remove(folder / "same_101_9001_total.cu");
-    CHECK(holds(batch().out, "the row in overrides.csv for same and total was not used"));
+    CHECK(mentions(batch().out, "the row in overrides.csv for same and total was not used"));
     CHECK(rows_of("grades.csv") == "same,6,6\n");
     CHECK(run_command({"grep", "-rl", "private", out / "feedback"}).out.empty());
   }
   SUBCASE("the student hands in again") {
     hand_in("same_101_9001_total.cu", right);
-    CHECK(holds(batch().out, "same_101, total: resubmitted"));
+    CHECK(mentions(batch().out, "same_101, total: resubmitted"));
     CHECK(rows_of("grades.csv") == "same_101,,\nsame_103,6,6\n");
     write_file(out / "overrides.csv", "student,lab,points,reason\nsame,total,3,still late\n");
     batch();
@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(SmallCourse, "a Moodle download is taken as it comes, and its 
   CHECK(rows_of("moodle.csv") == "Participant 17,25.00,100.00\nParticipant 18,80,100.00\n");
   batch({"--lab", "total", "--worksheet", worksheet});
   CHECK(rows_of("moodle.csv") == "Participant 17,50.00,100.00\nParticipant 18,80,100.00\n");
-  CHECK(holds(batch({"--lab", "second"}).out, "moodle.csv was not for these labs"));
+  CHECK(mentions(batch({"--lab", "second"}).out, "moodle.csv was not for these labs"));
   CHECK(!fs::exists(out / "moodle.csv"));
 }
 
@@ -136,7 +136,7 @@ TEST_CASE_FIXTURE(SmallCourse, "a change to a shared header or to a student's ow
 TEST_CASE_FIXTURE(SmallCourse, "a mistake in the course gives an empty cell, and is not shown to students") {
   hand_in("ana/total.cu", right);
   append_to(lab / "reference.cpp", "secret_mistake\n");
-  CHECK(holds(batch().out, "secret_mistake"));
+  CHECK(mentions(batch().out, "secret_mistake"));
   CHECK(rows_of("grades.csv") == "ana,,\n");
   CHECK(run_command({"grep", "-rl", "secret_mistake", out / "feedback"}).out.empty());
 }
@@ -145,7 +145,7 @@ TEST_CASE_FIXTURE(SmallCourse, "with no way to contain submissions, a batch need
   hand_in("ana/total.cu", right);
   const Finished refused = batch({}, {"CUDALAB_SANDBOX=none"});
   CHECK(refused.status == 2);
-  CHECK(holds(refused.err, "--no-sandbox"));
+  CHECK(mentions(refused.err, "--no-sandbox"));
   CHECK(batch({"--no-sandbox"}, {"CUDALAB_SANDBOX=none"}).status == 0);
 }
 

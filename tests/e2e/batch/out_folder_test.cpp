@@ -25,7 +25,7 @@ TEST_CASE_FIXTURE(SmallCourse, "--out refuses a folder that holds other files, o
   const std::string before = listing();
   const Finished refused = batch();
   CHECK(refused.status == 2);
-  CHECK_MESSAGE(holds(refused.err, cause), refused.err);
+  CHECK_MESSAGE(mentions(refused.err, cause), refused.err);
   CHECK(listing() == before);
 }
 
@@ -48,7 +48,7 @@ TEST_CASE_FIXTURE(SmallCourse, "what a person adds to the folder or edits in it 
     append_to(out / name, "my edit");
   std::filesystem::remove(folder / "ben/total.cu");
 
-  CHECK(holds(batch().out, "kept: 3 files"));
+  CHECK(mentions(batch().out, "kept: 3 files"));
   CHECK(rows_of("grades.csv") == "ana,6,6\nben,0,0\n");
   for (const char* name : {"feedback/ben/notes.txt", "sources/total/last year/total.cu"})
     CHECK(read_file(out / name) == "my notes");
@@ -65,11 +65,11 @@ TEST_CASE_FIXTURE(SmallCourse, "a second batch, or another class, cannot spoil t
       run_command({"flock", out / ".cudalab-batch/lock", build_path("bin/cudalab"), "batch", folder, "--out", out},
                   {.folder = course});
   CHECK(locked.status == 2);
-  CHECK(holds(locked.err, "another cudalab is writing to"));
+  CHECK(mentions(locked.err, "another cudalab is writing to"));
 
   folder = scratch.path() / "other section";
   hand_in("ben/total.cu", wrong);
-  CHECK(holds(batch().err, "holds the results of another class"));
+  CHECK(mentions(batch().err, "holds the results of another class"));
   CHECK(rows_of("grades.csv") == "ana,6,6\n");
 }
 
@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(SmallCourse, "a result that cannot be written is an error") {
   std::filesystem::create_directory(out / "canvas.csv");
   const Finished failed = batch();
   CHECK(failed.status == 2);
-  CHECK(holds(failed.err, "cannot write"));
+  CHECK(mentions(failed.err, "cannot write"));
 }
 
 TEST_CASE_FIXTURE(SmallCourse, "a folder of cudalab 0.1 keeps its grades, seed, overrides and sheets") {
@@ -92,8 +92,8 @@ TEST_CASE_FIXTURE(SmallCourse, "a folder of cudalab 0.1 keeps its grades, seed, 
     const std::string worksheet = rows_of("moodle.csv");
     const Finished run = batch();
     INFO(run.out, run.err);
-    CHECK(!holds(run.out, "moved"));
-    CHECK(!holds(run.out, "needs a person"));
+    CHECK(!mentions(run.out, "moved"));
+    CHECK(!mentions(run.out, "needs a person"));
     CHECK(rows_of("grades.csv") == grades);
     CHECK(rows_of("moodle.csv") == worksheet);
     CHECK(read_file(out / "canvas.csv") == canvas);
@@ -105,7 +105,7 @@ TEST_CASE_FIXTURE(SmallCourse, "a folder of cudalab 0.1 keeps its grades, seed, 
     CHECK(rows_of("moodle.csv") ==
           "Participant 12,Ana Li,0.00,100.00\nParticipant 13,Ben Ode,,100.00\nParticipant 14,Cy Lam,66.67,100.00\n");
   }
-  CHECK(holds(read_file(out / "results/Ana Li/total.json"), "\"seed\": 5027496475675940"));
+  CHECK(mentions(read_file(out / "results/Ana Li/total.json"), "\"seed\": 5027496475675940"));
   CHECK(read_file(out / "kept/feedback/Ben Ode/total.html") == page);
   for (const char* name : {"", "batch.json", "overrides.csv", "kept/results/Ana Li/total.json"})
     CHECK(is_private(out / name));

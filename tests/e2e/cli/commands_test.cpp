@@ -19,6 +19,7 @@ TEST_CASE("a mistake on the command line is status 2 with its cause") {
       {{"explain", "__syncthreads"}, "is mentioned under"},
       {{"grade", "--bakend", "gpu"}, "--bakend"},
       {{"grade", "--seed", "-1"}, "--seed"},
+      {{"batch", "solutions", "--out", "marks", "--seed", "-1"}, "cannot be negative"},
       {{"grade", "--limit", "run_second=3"}, "run_seconds"},
       {{"grade", "--limit", "run_seconds=soon"}, "NAME=VALUE"},
       {{"grade", "--device", "h10"}, "h100"},

@@ -7,10 +7,9 @@
 #include "framework/support/files.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/text.hpp"
 
 namespace cudalab::test {
-
-inline bool mentions(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
 inline constexpr std::string_view kStub = "void solve(int* out, int n) {}\n";
 inline constexpr std::string_view kAnswer =

@@ -28,7 +28,8 @@ TEST_CASE("list groups the labs by part") {
   CHECK_MESSAGE(mentions(mixed, "\n\nOther labs  0 of 1 passed\n  two"), mixed);
   CHECK(course.json("list.json")["labs"][0]["part"] == "First steps");
   course.write("labs/two/lab.yaml", course.read("labs/two/lab.yaml") + "part: First Steps\n");
-  CHECK(course.cudalab({"list"}).out.starts_with("First steps  0 of 2 passed\n"));
+  CHECK(course.cudalab({"list", "--json", "list.json"}).out.starts_with("First steps  0 of 2 passed\n"));
+  CHECK(course.json("list.json")["labs"][1].contains("part"));
 }
 
 TEST_CASE("a progress file that cannot be read is named and kept, and grading goes on") {

@@ -12,8 +12,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool says(const Finished& finished, const std::string& words) { return finished.err.find(words) != std::string::npos; }
-
 Finished run_in(const fs::path& folder, const std::vector<std::string>& words,
                 const std::vector<std::string>& environment = {}) {
   std::vector<std::string> arguments = {"run", "--backend", "emulator"};
@@ -53,6 +51,14 @@ TEST_CASE("files as people save them build, and findings name their own paths") 
   CHECK(says(ran, "out-of-bounds"));
   CHECK(says(ran, "dön.cuh:2"));
   CHECK(says(ran, "my \"lab\".CU:12"));
+}
+
+TEST_CASE("with -rdc=true, a finding gives a static device variable its own name") {
+  const Finished ran = run_source(
+      "static __device__ int total;\n__global__ void add() { ++total; }\n"
+      "int main() { add<<<1, 1>>>(); cudaDeviceSynchronize(); return total; }\n",
+      {"-rdc=true"});
+  CHECK_MESSAGE(says(ran, "reads `total`"), ran.err);
 }
 
 TEST_CASE("the cache follows contents, not folders") {
@@ -125,9 +131,7 @@ TEST_CASE("a broken toolchain is an error of the machine, and the build works ag
   const ScratchFolder folder;
   const fs::path compiler = folder.path() / "bin/g++", fault = folder.path() / "fault";
   const std::string real = trimmed(run_command({"/bin/sh", "-c", "command -v g++"}).out);
-  write_file(compiler,
-             "#!/bin/sh\ncase \"$*\" in *../work/*) . " + fault.string() + ";; esac\nexec " + real + " \"$@\"\n");
-  fs::permissions(compiler, fs::perms::owner_all);
+  write_script(compiler, "case \"$*\" in *../work/*) . " + fault.string() + ";; esac\nexec " + real + " \"$@\"");
   const std::vector<std::string> environment = {"CUDALAB_HOST_COMPILER=" + compiler.string(),
                                                 "CUDALAB_CACHE=" + (folder.path() / "cache").string()};
   for (const char* behaviour : {"kill -SEGV $$", "echo 'a.cu:1:1: error: nonsense'; exit 1",
@@ -196,8 +200,7 @@ TEST_CASE("a missing nvcc, or one of another major version, is named") {
 
   const ScratchFolder folder;
   const fs::path old = folder.path() / "bin/nvcc";
-  write_file(old, "#!/bin/sh\necho 'Cuda compilation tools, release 11.8, V11.8.89'\n");
-  fs::permissions(old, fs::perms::owner_all);
+  write_script(old, "echo 'Cuda compilation tools, release 11.8, V11.8.89'");
   const Finished other = run_source("int main() {}", {}, {"CUDALAB_NVCC=" + old.string()});
   CHECK(other.status == 2);
   CHECK(says(other, "belongs to CUDA 11.8.89"));

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "framework/support/text.hpp"
+#include "tests/support/command.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/reported.hpp"
 
@@ -8,8 +9,6 @@ namespace cudalab::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool says(const Finished& finished, const std::string& words) { return finished.err.find(words) != std::string::npos; }
 
 Reported exec_in(const fs::path& folder, const std::string& script, std::vector<std::string> flags = {}) {
   flags.insert(flags.begin(), "exec");

@@ -18,6 +18,7 @@ struct OwnCourse : SmallCourse {
     write_file(lab / "first try.cuh", "__global__ void add() {}  // 987654");
     write_file(lab / ".stub/total.cu", right);
     write_file(lab / "helper.h", "#define ROUND_UP(n) ((n) + 255)\n");
+    write_file(lab / "helper.inl", "inline int doubled(int x) { return 2 * x; }\n");
     write_file(lab / "figure.svg", "<svg/>");
     append_to(lab / "README.md",
               "See [the cases](lab.yaml), [their data](secret.txt) and ![this](./figure.svg 'It').\n");
@@ -43,6 +44,7 @@ TEST_CASE_FIXTURE(OwnCourse, "a course for students holds no secret, and still s
   CHECK(run_command({"grep", "-rlE", "987654|hush|atomicAdd", "labs"}, {.folder = out}).out.empty());
   CHECK(fs::exists(out / "labs/total/figure.svg"));
   CHECK(fs::exists(out / "labs/total/helper.h"));
+  CHECK(fs::exists(out / "labs/total/helper.inl"));
   CHECK(!fs::exists(out / "solutions"));
   CHECK(!fs::exists(out / "tests"));
   const auto timing = [](const fs::path& where) {
@@ -50,6 +52,8 @@ TEST_CASE_FIXTURE(OwnCourse, "a course for students holds no secret, and still s
   };
   CHECK(timing(out).at("solution_ms") == timing(course).at("solution_ms"));
   CHECK(run_command({"cmake", "-S", out, "-B", scratch.path() / "build", "-G", "Ninja"}).status == 0);
+  const std::string install = read_file(scratch.path() / "build/cmake_install.cmake");
+  CHECK((fs::exists(out / "examples") || mentions(install, "OPTIONAL FILES \"" + (out / "examples").string())));
 }
 
 TEST_CASE_FIXTURE(OwnCourse, "exporting again brings the fix and keeps the work") {
@@ -59,18 +63,19 @@ TEST_CASE_FIXTURE(OwnCourse, "exporting again brings the fix and keeps the work"
   append_to(lab / "README.md", "a correction");
   append_to(lab / "total.cu", "// a better stub\n");
 
-  CHECK(holds(export_for("student").out, "kept the work in labs/total/total.cu; its stub has changed"));
+  CHECK(mentions(export_for("student").out, "kept the work in labs/total/total.cu; its stub has changed"));
   CHECK(read_file(out / "labs/total/total.cu") == "my work");
   CHECK(read_file(out / "labs/total/README.md").ends_with("a correction"));
   CHECK(read_file(out / "labs/total/README.md.mine-1").ends_with("my notes"));
   run_cudalab({"reset", "total"}, {.folder = out});
   CHECK(read_file(out / "labs/total/total.cu").ends_with("// a better stub\n"));
 
-  CHECK(holds(run_cudalab({"export", "student", "."}, {.folder = out}).err, "would mix the output with the course"));
-  CHECK(holds(run_command({"flock", out, build_path("bin/cudalab"), "export", "student", out}, {.folder = course}).err,
-              "another cudalab is writing to"));
+  CHECK(mentions(run_cudalab({"export", "student", "."}, {.folder = out}).err, "would mix the output with the course"));
+  CHECK(
+      mentions(run_command({"flock", out, build_path("bin/cudalab"), "export", "student", out}, {.folder = course}).err,
+               "another cudalab is writing to"));
   out = out / "docs";
-  CHECK(holds(export_for("student").err, "neither empty nor an earlier export"));
+  CHECK(mentions(export_for("student").err, "neither empty nor an earlier export"));
 }
 
 TEST_CASE_FIXTURE(OwnCourse, "a shared header is exported, and stays when one more lab is exported") {
@@ -118,7 +123,7 @@ TEST_CASE_FIXTURE(OwnCourse, "an export is refused if it would give an answer aw
   }
   const Finished refused = export_for(kind);
   CHECK(refused.status == 2);
-  CHECK_MESSAGE(holds(refused.err, cause), refused.err);
+  CHECK_MESSAGE(mentions(refused.err, cause), refused.err);
   CHECK(!fs::exists(out));
 }
 
@@ -133,7 +138,7 @@ TEST_CASE_FIXTURE(SmallCourse, "a partly solved stub is refused, until the instr
     REQUIRE(run_command({"sh", "-c", commit}, {.folder = course}).status == 0);
   }
   write_file(lab / "total.cu", right.substr(0, right.find("void solve")) + read_file(lab / "total.cu"));
-  CHECK(holds(export_with("--lab=total").err, "total.cu gives more of the answer than the stub in"));
+  CHECK(mentions(export_with("--lab=total").err, "total.cu gives more of the answer than the stub in"));
   CHECK(export_with("--accept-stubs").status == 0);
   CHECK(export_with("--lab=total").status == 0);
 }
@@ -157,7 +162,7 @@ TEST_CASE_FIXTURE(SmallCourse, "exports of cudalab 0.1 still grade, and keep the
     CHECK(graded.at("score") == 6);
     CHECK(graded.at("timing").at(0).at("solution_ms") > 0);
     append_to(lab / "README.md", "a correction");
-    CHECK(!holds(run_cudalab({"export", "student", out}, {.folder = course}).out, "replaced"));
+    CHECK(!mentions(run_cudalab({"export", "student", out}, {.folder = course}).out, "replaced"));
     CHECK(read_file(out / "labs/total/total.cu") == right);
     CHECK(read_file(out / "labs/total/README.md").ends_with("a correction"));
   }
@@ -191,17 +196,17 @@ TEST_CASE_FIXTURE(OwnCourse, "the Gradescope bundle grades in that service's lay
   double score = 0;
   for (const nlohmann::json& test : parsed.at("tests")) score += test.value("score", 0.0);
   CHECK(score == 6);
-  CHECK(holds(results, "first "));
-  CHECK(!holds(results + run.out + run.err, "987654"));
-  CHECK(!holds(results, seed.substr(0, seed.size() - 1)));
+  CHECK(mentions(results, "first "));
+  CHECK(!mentions(results + run.out + run.err, "987654"));
+  CHECK(!mentions(results, seed.substr(0, seed.size() - 1)));
 }
 
 TEST_CASE_FIXTURE(OwnCourse, "the PrairieLearn bundle grades in that service's layout") {
   REQUIRE(export_for("prairielearn").status == 0);
   for (const char* name : {"", "serverFilesCourse/cudalab/seed"}) CHECK(is_private(out / name));
   CHECK(fs::exists(out / "questions/total/clientFilesQuestion/figure.svg"));
-  CHECK(holds(read_file(out / "questions/total/question.html"),
-              "({{options.client_files_question_url}}/figure.svg 'It')"));
+  CHECK(mentions(read_file(out / "questions/total/question.html"),
+                 "({{options.client_files_question_url}}/figure.svg 'It')"));
   const auto info = nlohmann::json::parse(read_file(out / "questions/total/info.json"));
   const fs::path root = scratch.path() / "grade";
   write_file(root / "student/total.cu", right);

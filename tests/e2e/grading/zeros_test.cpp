@@ -22,8 +22,7 @@ TEST_CASE("a provided file that does not compile is an error of the course") {
 TEST_CASE("a compiler that crashes is an error of the course") {
   const GradedCourse course;
   const std::string real = trimmed(run_command({"/bin/sh", "-c", "command -v g++"}).out);
-  course.write("bin/g++", "#!/bin/sh\ncase \"$*\" in *../work/*) kill -SEGV $$;; esac\nexec " + real + " \"$@\"\n");
-  std::filesystem::permissions(course.path("bin/g++"), std::filesystem::perms::owner_all);
+  write_script(course.path("bin/g++"), "case \"$*\" in *../work/*) kill -SEGV $$;; esac\nexec " + real + " \"$@\"");
   const Reported graded = run_reported({"grade", "x", "--submission", "solutions"},
                                        {.folder = course.path(),
                                         .environment = {"CUDALAB_HOST_COMPILER=" + course.path("bin/g++").string(),

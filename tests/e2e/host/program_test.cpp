@@ -7,6 +7,7 @@
 #include "framework/backends/emulated/run.hpp"
 #include "framework/support/files.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/text.hpp"
 
 namespace cudalab::test {
 namespace {
@@ -33,11 +34,7 @@ backends::RunOutcome Program::run(std::vector<std::string> arguments, const Limi
   return backends::run_on_emulator(build_, {.program_arguments = std::move(arguments), .limits = limits});
 }
 
-int Program::line_of(std::string_view mark) const {
-  const std::size_t found = text_.find("// at: " + std::string(mark) + "\n");
-  REQUIRE(found != std::string::npos);
-  return 1 + static_cast<int>(std::count(text_.begin(), text_.begin() + static_cast<std::ptrdiff_t>(found), '\n'));
-}
+int Program::line_of(std::string_view mark) const { return line_marked(text_, "at: " + std::string(mark)); }
 
 void Program::check_finding(const backends::RunOutcome& outcome, FindingKind kind, std::string_view mark,
                             std::string_view words) const {

@@ -13,16 +13,14 @@
 #include "framework/support/available_memory.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/reported.hpp"
+#include "tests/support/text.hpp"
 
 namespace cudalab::test {
 namespace {
 
 constexpr const char* kProgram = "tests/e2e/live/slow.cu";
 
-int line_marked(const std::string& mark) {
-  const std::string text = read_file(source_path(kProgram));
-  return 1 + static_cast<int>(std::count(text.data(), text.data() + text.find("// " + mark), '\n'));
-}
+int line_of(const std::string& mark) { return line_marked(read_file(source_path(kProgram)), mark); }
 
 /// `cudalab run` with a pseudo-terminal of 30 rows as its standard streams.
 class RunOnTerminal {
@@ -109,7 +107,7 @@ TEST_CASE("a slow kernel shows its progress and earlier findings, and Ctrl-C say
   CHECK(findings[0].at("kind") == "out-of-bounds");
   CHECK(findings[1].at("kind") == "interrupted");
   CHECK(findings[1].at("message").get<std::string>().find("in the kernel `grind`") != std::string::npos);
-  CHECK(lines_of(findings[1]).contains(line_marked("launching")));
+  CHECK(lines_of(findings[1]).contains(line_of("launching")));
 }
 
 TEST_CASE("a race is printed once while host code loops, and a signal to cudalab alone names the loop") {
@@ -123,7 +121,7 @@ TEST_CASE("a race is printed once while host code loops, and a signal to cudalab
   CHECK(run.shows("not flushed"));
   const nlohmann::json findings = run.findings();
   REQUIRE(findings.size() == 2);
-  CHECK(lines_of(findings[1]) == std::set{line_marked("looping")});
+  CHECK(lines_of(findings[1]) == std::set{line_of("looping")});
 }
 
 TEST_CASE("another signal gives the terminal its last row back") {
@@ -138,7 +136,7 @@ TEST_CASE("a deadlock is reported with no limit on time") {
   const Reported run = run_reported({"run", kProgram, "--", "deadlock"});
   REQUIRE(run.report.at("findings").size() == 1);
   CHECK(run.report["findings"][0].at("kind") == "timeout");
-  CHECK(lines_of(run.report["findings"][0]).contains(line_marked("spinning")));
+  CHECK(lines_of(run.report["findings"][0]).contains(line_of("spinning")));
 }
 
 TEST_CASE("a limit that the user sets says that the program may just be too slow") {

@@ -41,7 +41,7 @@ TEST_CASE_FIXTURE(Machine, "Landlock is not used where its rules match nothing")
                 const Finished graded = grade();
                 CHECK_MESSAGE(graded.status == 0, graded.out, graded.err);
                 hand_in("ana/total.cu", right);
-                CHECK(holds(batch({}, {"CUDALAB_SANDBOX=landlock"}).err, "cannot be contained"));
+                CHECK(mentions(batch({}, {"CUDALAB_SANDBOX=landlock"}).err, "cannot be contained"));
               });
 }
 
@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(Machine, "without seccomp, students can grade their own work, 
       [&] {
         CHECK(grade().status == 0);
         hand_in("ana/total.cu", right);
-        CHECK(holds(batch().err, "it has no seccomp"));
+        CHECK(mentions(batch().err, "it has no seccomp"));
       });
 }
 
@@ -63,7 +63,7 @@ TEST_CASE_FIXTURE(Machine, "a soft limit on the size of files is lifted, and a h
   CHECK(grade("ulimit -S -f 100000").status == 0);
   const Finished limited = grade("ulimit -f 100000");
   CHECK(limited.status == 2);
-  CHECK(holds(limited.out + limited.err, "`ulimit -f`"));
+  CHECK(mentions(limited.out + limited.err, "`ulimit -f`"));
 }
 
 TEST_CASE_FIXTURE(Machine, "a cache that the sandbox's user cannot reach is an error, and not a score of 0" *

@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(PrebuiltCourse, "a clone from Windows starts the bundled cudal
   };
   CHECK(push(std::string(40, '0')) == "0");
   CHECK(!fs::exists(out / "build/release"));
-  CHECK(holds(read_file(scratch.path() / "outputs"), "key=cudalab-"));
+  CHECK(mentions(read_file(scratch.path() / "outputs"), "key=cudalab-"));
 
   write_file(out / "labs/total/total.cu", wrong);
   append_to(out / "labs/second/second.cu", "// I will do this tomorrow\n");
@@ -92,19 +92,33 @@ TEST_CASE_FIXTURE(PrebuiltCourse, "a clone from Windows starts the bundled cudal
              "cudaFree(p); }");
   const Finished project = shell("EXEC='nvcc app.cu -o app && ./app' bash scripts/github-action check");
   CHECK(project.status == 1);
-  CHECK(holds(project.err, "out-of-bounds"));
+  CHECK(mentions(project.err, "out-of-bounds"));
+}
+
+TEST_CASE("the launcher builds again after a change to the presets") {
+  const ScratchFolder folder;
+  const fs::path root = fs::canonical(folder.path()), stamp = root / "build/release/built";
+  fs::copy(source_path("cudalab"), root);
+  write_script(root / "scripts/build", "echo building");
+  write_script(root / "build/release/bin/cudalab", "true");
+  write_file(root / "CMakePresets.json", "{}");
+  write_file(stamp, root.string());
+  const auto launch = [&] { return run_command({"bash", root / "cudalab"}, {.environment = {"CUDALAB_CUDA="}}); };
+  CHECK(!says(launch(), "building"));
+  fs::last_write_time(root / "CMakePresets.json", fs::last_write_time(stamp) + std::chrono::seconds(2));
+  CHECK(says(launch(), "building"));
 }
 
 TEST_CASE_FIXTURE(PrebuiltCourse, "a tarball that is damaged or of another version is refused") {
   const std::string whole = read_file(course / tarball_name());
   export_as("student");
   write_file(out / "prebuilt" / tarball_name(), whole + "x");
-  CHECK(holds(shell("./cudalab list").err, "is missing or damaged"));
+  CHECK(mentions(shell("./cudalab list").err, "is missing or damaged"));
 
   write_file(course / tarball_name(), whole.substr(0, whole.size() / 2));
-  CHECK(holds(run_cudalab({"export", "student", out}, {.folder = course}).err, "is damaged"));
+  CHECK(mentions(run_cudalab({"export", "student", out}, {.folder = course}).err, "is damaged"));
   write_file(course / "course.yaml", "prebuilt: cudalab-0.0.1-linux-x86_64.tar.gz\n");
-  CHECK(holds(run_cudalab({"export", "student", out}, {.folder = course}).err, "names a prebuilt cudalab 0.0.1"));
+  CHECK(mentions(run_cudalab({"export", "student", out}, {.folder = course}).err, "names a prebuilt cudalab 0.0.1"));
 }
 
 TEST_CASE_FIXTURE(PrebuiltCourse, "a tarball that the course names is downloaded once, if its checksum is right") {
@@ -115,9 +129,9 @@ TEST_CASE_FIXTURE(PrebuiltCourse, "a tarball that the course names is downloaded
   write_script(mocks / "curl", "echo other >\"$6\"");
   const Finished refused = shell("./cudalab list");
   CHECK(refused.status == 2);
-  CHECK(holds(refused.err, "wrong checksum"));
+  CHECK(mentions(refused.err, "wrong checksum"));
   write_script(mocks / "curl", fmt::format("cp '{}' \"$6\"", (course / tarball_name()).string()));
-  CHECK(holds(shell("./cudalab list").out, "total"));
+  CHECK(mentions(shell("./cudalab list").out, "total"));
   CHECK(shell("./cudalab list").err.empty());
 }
 
@@ -137,11 +151,11 @@ TEST_CASE_FIXTURE(PrebuiltCourse, "a toolkit that cannot be used is named, and c
   export_as("student");
   const Finished alone = shell("./cudalab list");
   CHECK(alone.status == 2);
-  CHECK_MESSAGE(holds(alone.err, reason), alone.err);
-  CHECK(holds(alone.err, "CUDALAB_FETCH_MICROMAMBA=1"));
+  CHECK_MESSAGE(mentions(alone.err, reason), alone.err);
+  CHECK(mentions(alone.err, "CUDALAB_FETCH_MICROMAMBA=1"));
 
   write_script(mocks / "curl", "echo other >\"$6\"");
-  CHECK(holds(shell("CUDALAB_FETCH_MICROMAMBA=1 ./cudalab list").err, "wrong checksum"));
+  CHECK(mentions(shell("CUDALAB_FETCH_MICROMAMBA=1 ./cudalab list").err, "wrong checksum"));
   CHECK(!fs::exists(out / "build/bin/micromamba"));
 
   write_nvcc(scratch.path() / "new-nvcc", version, "");
@@ -151,9 +165,9 @@ TEST_CASE_FIXTURE(PrebuiltCourse, "a toolkit that cannot be used is named, and c
   const Finished installed = shell("./cudalab list");
   CHECK_MESSAGE(installed.status == 0, installed.err);
   const std::string asked = read_file(scratch.path() / "asked");
-  CHECK(holds(asked, "cuda-version=" + version + " cuda-nvcc"));
-  CHECK(!holds(asked, "cmake"));
-  CHECK(!holds(asked, "the marks"));  // nvcc would not work in a folder with a space in its name.
+  CHECK(mentions(asked, "cuda-version=" + version + " cuda-nvcc"));
+  CHECK(!mentions(asked, "cmake"));
+  CHECK(!mentions(asked, "the marks"));  // nvcc would not work in a folder with a space in its name.
 }
 
 TEST_CASE_FIXTURE(PrebuiltCourse, "Gradescope's image gets the bundled cudalab, and grades a file with another name") {
@@ -169,7 +183,7 @@ TEST_CASE_FIXTURE(PrebuiltCourse, "Gradescope's image gets the bundled cudalab, 
   const auto results_of = [&](const std::string& answer) {
     write_file(root / "submission/My Answer.CU", answer);
     const Finished ran = shell("./run_autograder");
-    CHECK_MESSAGE(holds(ran.out, "total: "), ran.err);
+    CHECK_MESSAGE(mentions(ran.out, "total: "), ran.err);
     return nlohmann::json::parse(read_file(root / "results/results.json"));
   };
   const nlohmann::json graded = results_of(right);
@@ -187,16 +201,16 @@ TEST_CASE_FIXTURE(PrebuiltCourse, "init writes the installed course, whose launc
   const fs::path prefix = scratch.path() / "installed", mine = scratch.path() / "my labs";
   REQUIRE(run_command({"cmake", "--install", build_path(), "--prefix", prefix, "--component", "programs"}).status == 0);
   const auto init = [&](const fs::path& where) { return run_command({prefix / "bin/cudalab", "init", where}); };
-  CHECK(holds(init(mine).err, "has no course"));
+  CHECK(mentions(init(mine).err, "has no course"));
   export_as("student");
   fs::create_directories(prefix / "share/cudalab-course");
   fs::rename(out / "labs", prefix / "share/cudalab-course/labs");
 
-  CHECK(holds(init(course).err, "neither empty nor an earlier export"));
+  CHECK(mentions(init(course).err, "neither empty nor an earlier export"));
   REQUIRE(init(mine).status == 0);
   out = mine;
   write_file(mine / "labs/total/total.cu", right);
-  CHECK(holds(init(mine).out, "kept the work in labs/total/total.cu"));
+  CHECK(mentions(init(mine).out, "kept the work in labs/total/total.cu"));
   CHECK(shell("./cudalab grade total --backend emulator").status == 0);
   CHECK(!fs::exists(mine / "build"));
   CHECK(!fs::exists(mine / "solutions"));

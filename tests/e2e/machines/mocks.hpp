@@ -5,11 +5,6 @@
 
 namespace cudalab::test {
 
-inline void write_script(const std::filesystem::path& file, const std::string& text) {
-  write_file(file, "#!/bin/sh\n" + text + "\n");
-  std::filesystem::permissions(file, std::filesystem::perms::owner_all);
-}
-
 /// An nvcc that gives this version, and does `otherwise` when it is asked to compile.
 inline void write_nvcc(const std::filesystem::path& file, const std::string& version, const std::string& otherwise) {
   write_script(file, "[ \"$1\" = --version ] && exec echo 'Cuda compilation tools, release " + version + ", V" +

@@ -37,8 +37,7 @@ Finished run_on_mock(const gpu::CardReport& card, const std::string& loader,
   const ScratchFolder folder;
   const std::string report = folder.path() / "card", script = folder.path() / "loader", source = folder.path() / "a.cu";
   write_file(report, std::string(reinterpret_cast<const char*>(&card), sizeof card));
-  write_file(script, "#!/bin/sh\n[ $1 = detect ] && exec cat '" + report + "'\n" + loader + "\n");
-  fs::permissions(script, fs::perms::owner_all);
+  write_script(script, "[ $1 = detect ] && exec cat '" + report + "'\n" + loader);
   write_file(source, program);
   words.insert(words.end(), {"--bind", script, build_path("libexec/cudalab") / gpu::kGpuLoader,
                              build_path("bin/cudalab"), "run", source});
@@ -53,8 +52,6 @@ std::string report_finished(const fs::path& folder) {
   return "dd status=none conv=notrunc if='" + (folder / "summary").string() + "' of=/proc/self/fd/" +
          std::to_string(gpu::kReportFile);
 }
-
-bool says(const Finished& ran, std::string_view words) { return ran.err.find(words) != std::string::npos; }
 
 }  // namespace
 

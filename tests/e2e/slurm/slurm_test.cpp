@@ -18,9 +18,9 @@ TEST_CASE_FIXTURE(SmallClass, "a job array gives the local grades, and a rerun p
                                    {.folder = course});
   INFO(run.out, run.err);
   CHECK(run.status == 1);
-  CHECK(holds(read_file(out / "first.csv"), "ben,,\r\n"));
-  CHECK(holds(run.out, "ben, total: pending"));
-  CHECK(holds(run.err, "2 submissions to grade"));
+  CHECK(mentions(read_file(out / "first.csv"), "ben,,\r\n"));
+  CHECK(mentions(run.out, "ben, total: pending"));
+  CHECK(mentions(run.err, "2 submissions to grade"));
   CHECK(rows_of("grades.csv") == kGrades);
 }
 

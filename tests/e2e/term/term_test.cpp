@@ -60,13 +60,13 @@ struct Term : SmallCourse {
     const Finished first = batch(options);
     INFO(first.out, first.err);
     REQUIRE(first.status == 1);
-    CHECK(holds(first.out, "12 students, 1 lab"));
-    CHECK(holds(first.out, "total/report has no points in overrides.csv for 9 students"));
+    CHECK(mentions(first.out, "12 students, 1 lab"));
+    CHECK(mentions(first.out, "total/report has no points in overrides.csv for 9 students"));
 
     write_file(emailed / "Gus Paz/total.cu", right + "// sorry that it is late\n");
     const Finished added = batch({"--add", emailed, "--handed-in", "2026-10-14 09:30"});
-    CHECK_MESSAGE(holds(added.err, "1 submission to grade"), added.err);
-    CHECK(holds(added.out, "total: 0 -> 4.8"));
+    CHECK_MESSAGE(mentions(added.err, "1 submission to grade"), added.err);
+    CHECK(mentions(added.out, "total: 0 -> 4.8"));
 
     std::string rows =
         "Dee Roy,total,extend 3 days,ill\nEve Kos,total,excused,in hospital\nHal Ito,total,subtract 1,no comments\n"
@@ -76,7 +76,7 @@ struct Term : SmallCourse {
     }
     append_to(out / "overrides.csv", rows + "Gus Paz,total/report,4,a clear figure\n");
     Finished last = batch();
-    CHECK_MESSAGE(holds(last.err, "0 submissions to grade"), last.err);
+    CHECK_MESSAGE(mentions(last.err, "0 submissions to grade"), last.err);
     return last;
   }
 
@@ -109,11 +109,11 @@ TEST_CASE_FIXTURE(Term, "a term through Canvas") {
   }
   zip_the_download();
   write_file(roster, replaced(gradebook, "    Points Possible", ""));
-  CHECK(holds(batch({"--roster", roster, "--assignment", "Lab 1"}).err, "has no row `Points Possible`"));
+  CHECK(mentions(batch({"--roster", roster, "--assignment", "Lab 1"}).err, "has no row `Points Possible`"));
   write_file(roster, gradebook);
 
   const Finished last = run_term({"--roster", roster, "--assignment", "Lab 1"});
-  CHECK_MESSAGE(holds(last.out, "0 for a person to look at"), last.out);
+  CHECK_MESSAGE(mentions(last.out, "0 for a person to look at"), last.out);
   CHECK(read_file(out / "canvas.csv").starts_with("Student,ID,SIS User ID,SIS Login ID,Section,Lab 1 (77)\r\n"));
   CHECK(rows_of("canvas.csv") == R"(Points Possible,,,,,20
 "Paz, Gus",46,,,A,16
@@ -131,18 +131,18 @@ TEST_CASE_FIXTURE(Term, "a term through Canvas") {
 )");
   const fs::path feedback = opened("canvas-feedback.zip");
   CHECK(std::distance(fs::directory_iterator(feedback), {}) == 9);
-  CHECK(holds(read_file(feedback / "wucai_42_9002_feedback.txt"), "late with no time, which counts as one day"));
-  CHECK(holds(read_file(feedback / "itohal_47_9007_feedback.txt"), "Their reason: no comments"));
-  CHECK(holds(section("Identical submissions"), R"(odeben</a>, <a href="feedback/sunkim/index.html">sunkim</a>)"));
-  CHECK(holds(section("Identical submissions"), ">Gus Paz<"));
+  CHECK(mentions(read_file(feedback / "wucai_42_9002_feedback.txt"), "late with no time, which counts as one day"));
+  CHECK(mentions(read_file(feedback / "itohal_47_9007_feedback.txt"), "Their reason: no comments"));
+  CHECK(mentions(section("Identical submissions"), R"(odeben</a>, <a href="feedback/sunkim/index.html">sunkim</a>)"));
+  CHECK(mentions(section("Identical submissions"), ">Gus Paz<"));
 
   fs::remove_all(emailed);
-  CHECK(holds(batch().err, "was part of this batch, but it is gone"));
-  CHECK(holds(batch({"--forget", emailed}).out, "pazgus, total: 4.8 -> 0"));
+  CHECK(mentions(batch().err, "was part of this batch, but it is gone"));
+  CHECK(mentions(batch({"--forget", emailed}).out, "pazgus, total: 4.8 -> 0"));
 
   folder = scratch.path() / "another class";
   hand_in("otherone_90_9090_total.cu", right);
-  CHECK(holds(batch().err, "holds the results of another class"));
+  CHECK(mentions(batch().err, "holds the results of another class"));
 }
 
 TEST_CASE_FIXTURE(Term, "a term through Moodle") {
@@ -162,21 +162,21 @@ TEST_CASE_FIXTURE(Term, "a term through Moodle") {
   zip_the_download();
 
   const Finished last = run_term({"--worksheet", roster, "--roster", roster});
-  CHECK(holds(last.out, "needs a person: Jon Bak, total: draft"));
-  CHECK(holds(last.out, "(Eve Kos) is excused"));
+  CHECK(mentions(last.out, "needs a person: Jon Bak, total: draft"));
+  CHECK(mentions(last.out, "(Eve Kos) is excused"));
   CHECK(rows_of("grades.csv") ==
         "Ana Li,6,4,10\nBen Ode,0,4,4\nCai Wu,4.2,2.8,7\nDee Roy,6,4,10\nEve Kos,excused,excused,excused\n"
         "Fay Dam,0,0,0\nGus Paz,4.8,3.2,8\nHal Ito,5,4,9\nIda Fox,3,4,7\nJon Bak,,4,\nKim Sun,2,4,6\nZoë Nur,6,4,10\n");
   for (const char* row :
        {"Cai Wu,Submitted for grading - 2 days 3 hours late,70.00,", "Eve Kos,No submission,,",
         "Fay Dam,No submission,0.00,", "Gus Paz,No submission,80.00,", "Jon Bak,Draft (not submitted),,"}) {
-    CHECK_MESSAGE(holds(rows_of("moodle.csv"), row), std::string(row));
+    CHECK_MESSAGE(mentions(rows_of("moodle.csv"), row), std::string(row));
   }
-  CHECK(holds(section("Late work"),
-              "3 days late: it was due at 2026-10-12 23:59, and was handed in at 2026-10-15 02:59"));
+  CHECK(mentions(section("Late work"),
+                 "3 days late: it was due at 2026-10-12 23:59, and was handed in at 2026-10-15 02:59"));
   const fs::path feedback = opened("moodle-feedback.zip");
-  CHECK(holds(read_file(feedback / "guspaz_16_assignsubmission_file_feedback.html"), "a clear figure"));
-  CHECK(holds(read_file(feedback / "caiwu_12_assignsubmission_file_total.html"), "This costs 30%"));
+  CHECK(mentions(read_file(feedback / "guspaz_16_assignsubmission_file_feedback.html"), "a clear figure"));
+  CHECK(mentions(read_file(feedback / "caiwu_12_assignsubmission_file_total.html"), "This costs 30%"));
   CHECK(!fs::exists(feedback / "jonbak_19_assignsubmission_file_feedback.html"));
 }
 
@@ -184,7 +184,7 @@ TEST_CASE_FIXTURE(SmallCourse, "nobody gets a zero while some work has no owner 
   const fs::path roster = scratch.path() / "roster.csv";
   write_file(roster, "name,login\nAna Li,ali\nBen Ode,bode\n");
   hand_in("anna/total.cu", right);
-  CHECK(holds(batch({"--roster", roster, "--out-of", "3"}).out, "anna is not on the roster"));
+  CHECK(mentions(batch({"--roster", roster, "--out-of", "3"}).out, "anna is not on the roster"));
   CHECK(rows_of("grades.csv") == "Ana Li,,\nBen Ode,,\nanna,6,6\n");
   write_file(roster, "name,login\nAna Li,anna\nBen Ode,bode\n");
   batch();
@@ -198,17 +198,17 @@ TEST_CASE_FIXTURE(SmallCourse, "course.yaml holds back Gradescope's results, and
   const Finished graded =
       run_cudalab({"grade", "--submission", folder, "--backend", "emulator", "--gradescope", file}, {.folder = course});
   CHECK(graded.status == 1);
-  CHECK(holds(graded.err, "this course uses CUDA 11.8"));
+  CHECK(mentions(graded.err, "this course uses CUDA 11.8"));
   const auto results = nlohmann::json::parse(read_file(file));
   std::string shown = results.at("output");
   for (const nlohmann::json& test : results.at("tests")) {
     if (test.at("visibility") != "after_due_date") shown += " " + test.at("output").get<std::string>();
   }
   CHECK(shown == "You will see your results after the due date. Your work has arrived, and it compiles.");
-  CHECK(holds(batch().out, "needs a person: this course uses CUDA 11.8"));
+  CHECK(mentions(batch().out, "needs a person: this course uses CUDA 11.8"));
 
   append_to(course / "course.yaml", "due: {totl: 2026-10-12}\n");
-  CHECK(holds(batch().err, "course.yaml:3: there is no lab `totl`; did you mean `total`?"));
+  CHECK(mentions(batch().err, "course.yaml:3: there is no lab `totl`; did you mean `total`?"));
 }
 
 TEST_CASE_FIXTURE(SmallCourse, "a corrected stub reaches students who use git, with no merge conflict") {
@@ -240,16 +240,16 @@ TEST_CASE_FIXTURE(SmallCourse, "a corrected stub reaches students who use git, w
   for (const fs::path& clone : {ana, ben}) git(clone, {"pull", "-q", "--no-rebase", "--no-edit"});
 
   const Finished listed = run_cudalab({"list"}, {.folder = ana});
-  CHECK(holds(listed.out, "(due 2026-10-12 23:59)"));
-  CHECK(holds(listed.err, "Run `cudalab update`"));
+  CHECK(mentions(listed.out, "(due 2026-10-12 23:59)"));
+  CHECK(mentions(listed.err, "Run `cudalab update`"));
   CHECK(run_cudalab({"update"}, {.folder = ana}).status == 0);
   CHECK(read_file(ana / "labs/total/total.cu") == replaced(replaced(work, "3", "n"), "\n", "\r\n"));
-  CHECK(holds(read_file(ana / "labs/total/total.mine-1.cu"), "Add 3"));
-  CHECK(!holds(run_cudalab({"list"}, {.folder = ana}).err, "update"));
+  CHECK(mentions(read_file(ana / "labs/total/total.mine-1.cu"), "Add 3"));
+  CHECK(!mentions(run_cudalab({"list"}, {.folder = ana}).err, "update"));
 
   const Finished overlapping = run_cudalab({"update"}, {.folder = ben});
   CHECK(overlapping.status == 1);
-  CHECK(holds(overlapping.out, "-// Add 3 numbers.\n+// Add n numbers.\n"));
+  CHECK(mentions(overlapping.out, "-// Add 3 numbers.\n+// Add n numbers.\n"));
   CHECK(read_file(ben / "labs/total/total.cu") == same_line);
 }
 
@@ -267,7 +267,7 @@ TEST_CASE_FIXTURE(SmallCourse, "both Slurm jobs ask for memory, and for a GPU un
     std::string seen;
     for (const std::string_view call : lines_of(calls)) {
       for (const char* option : {"--gres=gpu:1", "--mem=4G", "--partition=cpu"})
-        seen += holds(std::string(call), option) ? option : "";
+        seen += mentions(std::string(call), option) ? option : "";
       seen += call.empty() ? "" : " ";
     }
     return seen;

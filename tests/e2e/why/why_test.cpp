@@ -8,6 +8,7 @@
 #include "framework/support/text.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/text.hpp"
 
 namespace cudalab::test {
 namespace {
@@ -34,12 +35,7 @@ std::string names(const json& elements) {
   return text;
 }
 
-int line_marked(const std::string& mark) {
-  const std::string text = read_file(source_path(kProgram));
-  return 1 + static_cast<int>(std::ranges::count(text.substr(0, text.find("  // " + mark)), '\n'));
-}
-
-bool has(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
+int line_of(const std::string& mark) { return line_marked(read_file(source_path(kProgram)), mark); }
 
 /// The model answer of `stencil`, with a window that is one element short.
 std::string short_window(const ScratchFolder& folder) {
@@ -58,13 +54,13 @@ TEST_CASE("a value is traced through a download, shared memory and an upload") {
   CHECK(names(steps[0]["inputs"]) == "d_out[129]");
   const json& kernel = steps[1];
   CHECK(kernel["value"] == 128 + 1290 + 13000);
-  CHECK(kernel["line"] == line_marked("blur"));
+  CHECK(kernel["line"] == line_of("blur"));
   CHECK(kernel["block"] == json{2, 0, 0});
   CHECK(kernel["thread"] == json{1, 0, 0});
   CHECK(names(kernel["inputs"]) == "d_in[128] d_in[129] d_in[130] weights[0] weights[1] weights[2]");
   CHECK(kernel["inputs"][2]["value"] == 130);
   CHECK(steps[2]["operation"] == "upload");
-  CHECK(steps[2]["line"] == line_marked("upload"));
+  CHECK(steps[2]["line"] == line_of("upload"));
   CHECK(names(steps[2]["inputs"]) == "h_in[128]");
 }
 
@@ -73,7 +69,7 @@ TEST_CASE("an element that nothing wrote has neighbours") {
   CHECK(answer["steps"].empty());
   CHECK(names(answer["neighbours"]) == "d_out[71] d_out[69]");
   CHECK(answer["neighbours"][1]["thread"] == json{5, 0, 0});
-  CHECK(has(run_cudalab({"why", kProgram, "d_out[70]"}).err, "nothing wrote d_out[70]"));
+  CHECK(mentions(run_cudalab({"why", kProgram, "d_out[70]"}).err, "nothing wrote d_out[70]"));
 }
 
 TEST_CASE("shuffles and atomics are followed, and earlier writes are listed") {
@@ -106,7 +102,7 @@ TEST_CASE("calls, recursion, local arrays, structs and managed memory are follow
   CHECK(names(steps[2]["inputs"]) == "bodies[100].mass bodies[101].mass bodies[196].mass bodies[197].mass");
   CHECK(names(steps[2]["indices"]) == "bodies[3].cell");
   CHECK(steps[3]["operation"] == "host");
-  CHECK(steps[3]["line"] == line_marked("host"));
+  CHECK(steps[3]["line"] == line_of("host"));
   CHECK(why({kProgram, "gathered[3]", "--before-launch", "5"})["steps"][0]["launch"] == 4);
 }
 
@@ -126,7 +122,7 @@ TEST_CASE("a bad element gets a message that names the cause") {
                                          {"bodies[1]", "`.mass` or `.cell`"}}) {
     const Finished run = run_cudalab({"why", kProgram, element});
     CHECK(run.status == 2);
-    CHECK_MESSAGE(has(run.err, message), run.err);
+    CHECK_MESSAGE(mentions(run.err, message), run.err);
   }
 }
 
@@ -135,9 +131,9 @@ TEST_CASE("a failed output check shows the first step, and its command shows the
   const std::string answer = short_window(folder);
   const Finished grade =
       run_cudalab({"grade", "stencil", "--submission", answer, "--backend", "emulator", "--case", "under-a-block"});
-  CHECK_MESSAGE(has(grade.out, "thread 0 of block 0 in the kernel `window_sums` wrote out[0] = "), grade.out);
-  CHECK(has(grade.out, "from 8 elements: in[0] to in[7]"));
-  CHECK(has(grade.out, "cudalab why stencil 'out[0]' --case under-a-block --submission "));
+  CHECK_MESSAGE(mentions(grade.out, "thread 0 of block 0 in the kernel `window_sums` wrote out[0] = "), grade.out);
+  CHECK(mentions(grade.out, "from 8 elements: in[0] to in[7]"));
+  CHECK(mentions(grade.out, "cudalab why stencil 'out[0]' --case under-a-block --submission "));
 
   const json smallest = why({"stencil", "out[248]", "--submission", answer});
   CHECK(smallest["case"] == "under-a-block");
@@ -148,7 +144,7 @@ TEST_CASE("a failed output check shows the first step, and its command shows the
   const Finished hidden =
       run_cudalab({"why", "stencil", "out[0]", "--submission", answer, "--case", "inside-the-halo"});
   CHECK(hidden.status == 2);
-  CHECK_FALSE(has(hidden.out + hidden.err, "1029"));
+  CHECK_FALSE(mentions(hidden.out + hidden.err, "1029"));
 }
 
 TEST_CASE("--set runs one case that earns nothing, and --printed shows all that it printed") {
@@ -159,12 +155,12 @@ TEST_CASE("--set runs one case that earns nothing, and --printed shows all that 
   write_file(file, "#include <cstdio>\n" + read_file(file));
   std::vector<std::string> words{"grade", "stencil", "--submission", file, "--backend", "emulator", "--set", "n=250"};
   const Finished cut = run_cudalab(words);
-  CHECK(has(cut.err, "does not count as a grade"));
-  CHECK(has(cut.out, "0/0"));
-  CHECK(has(cut.out, "--printed"));
-  CHECK_FALSE(has(cut.out, "element 248"));
+  CHECK(mentions(cut.err, "does not count as a grade"));
+  CHECK(mentions(cut.out, "0/0"));
+  CHECK(mentions(cut.out, "--printed"));
+  CHECK_FALSE(mentions(cut.out, "element 248"));
   words.emplace_back("--printed");
-  CHECK(has(run_cudalab(words).out, "element 248"));
+  CHECK(mentions(run_cudalab(words).out, "element 248"));
   words.insert(words.end(), {"--set", "m=3"});
   CHECK(run_cudalab(words).status == 2);
 }

@@ -12,8 +12,11 @@
 #include "framework/emulator/server/emulator.hpp"
 #include "framework/sandbox/descriptor.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/text.hpp"
 
 namespace cudalab::emulator {
+
+using test::mentions;
 
 /// Each kernel takes a pointer and a number, and is meant for one thread.
 inline constexpr const char* kTestKernels = R"(.version 8.0
@@ -227,9 +230,5 @@ class ScriptedProcess {
   std::uint32_t next_line_ = 0, own_line_ = 1000;
   double seconds_ = 0;
 };
-
-inline bool mentions(std::string_view text, std::string_view words) {
-  return text.find(words) != std::string_view::npos;
-}
 
 }  // namespace cudalab::emulator

@@ -46,14 +46,14 @@ TEST_CASE("every report that people read stays short, keeps each kind, and says 
   }
   for (const std::string& text : texts) {
     CHECK(text.size() < 100'000);
-    CHECK(holds(text, "the only leak"));
-    CHECK(holds(text, "290 more `stream-race` findings are not shown"));
+    CHECK(mentions(text, "the only leak"));
+    CHECK(mentions(text, "290 more `stream-race` findings are not shown"));
   }
   CHECK(lines_of(texts.front()).size() < 600);
   for (const char* note : {"22 more source lines", "22 more notes", "2960 more lines", "2850 more lines"}) {
-    CHECK(holds(texts.front(), note));
+    CHECK(mentions(texts.front(), note));
   }
-  CHECK_FALSE(holds(json_report(result), "not shown"));
+  CHECK_FALSE(mentions(json_report(result), "not shown"));
 }
 
 TEST_CASE("warnings never push out an error, of the compiler or of the same kind of finding") {
@@ -72,8 +72,8 @@ TEST_CASE("the page draws the first part of a very long timeline, and says so") 
   Trace trace = trace_with_streams(1);
   for (int i = 0; i < 20'005; ++i) add_operation(trace, OpKind::fill, 1, i, i + 1);
   const std::string page = html_report(ProgramResult{.traces = {std::make_shared<const Trace>(std::move(trace))}});
-  CHECK(holds(page, "the first 20000 of 20005 operations"));
-  CHECK(holds(page, ",19999]"));
+  CHECK(mentions(page, "the first 20000 of 20005 operations"));
+  CHECK(mentions(page, ",19999]"));
 }
 
 }  // namespace cudalab::test

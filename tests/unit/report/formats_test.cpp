@@ -86,9 +86,9 @@ TEST_CASE("a lab that needs staff has no score anywhere") {
   for (const LabStatus status : {LabStatus::unsupported, LabStatus::error}) {
     Result result{.labs = {failing_lab()}};
     result.labs[0].status = status;
-    CHECK(holds(csv_report(result), ",,10,yes,"));
-    CHECK(holds(junit_report(result), R"(failures="0" errors="1")"));
-    CHECK(holds(terminal_report(result, {}), "not graded"));
+    CHECK(mentions(csv_report(result), ",,10,yes,"));
+    CHECK(mentions(junit_report(result), R"(failures="0" errors="1")"));
+    CHECK(mentions(terminal_report(result, {}), "not graded"));
     const auto prairielearn = nlohmann::json::parse(prairielearn_report(result));
     CHECK(prairielearn["gradable"] == false);
     CHECK_FALSE(prairielearn.contains("score"));
@@ -115,8 +115,8 @@ TEST_CASE("the model answer's lines stay out of the page and the trace") {
   Trace solution = *sample_trace(1, false);
   solution.operations[0].at.file = "solutions/secret.cu";
   result.labs[0].timing[0].solution_trace = std::make_shared<const Trace>(solution);
-  CHECK_FALSE(holds(html_report(result), "secret"));
-  CHECK_FALSE(holds(perfetto_report(result), "secret"));
+  CHECK_FALSE(mentions(html_report(result), "secret"));
+  CHECK_FALSE(mentions(perfetto_report(result), "secret"));
 }
 
 }  // namespace cudalab::test

@@ -44,11 +44,11 @@ TEST_CASE("a cause is shown before its effects, and nothing twice") {
   // An error on a hidden case is not among the findings, so only the check can speak of it.
   lab = lab_with_findings({});
   lab.checks[0].passed = true;
-  CHECK(holds(report::problems_of(lab, kNarrowScreen, 18).at(0), "there is an error"));
+  CHECK(mentions(report::problems_of(lab, kNarrowScreen, 18).at(0), "there is an error"));
 
   lab.compilation = failed_compilation();
   CHECK(labels_of(lab) == Labels{"compiler error"});
-  CHECK(holds(report::problems_of(lab, kNarrowScreen, 18).at(0), "call cudaDeviceSynchronize"));
+  CHECK(mentions(report::problems_of(lab, kNarrowScreen, 18).at(0), "call cudaDeviceSynchronize"));
 }
 
 TEST_CASE("every lab that has not passed has a problem to show") {
@@ -66,7 +66,7 @@ TEST_CASE("a long problem loses notes to fit the screen, but not its two lines o
   const std::string shown = report::problems_of(lab_with_findings({race}), kNarrowScreen, 12).at(0);
   CHECK(report::screen_rows(shown, 80).size() == 12);
   for (const char* part : {"pipe.cu:5", "pipe.cu:4", "the case `two`", "help: record an event"})
-    CHECK(holds(shown, part));
+    CHECK(mentions(shown, part));
 }
 
 TEST_CASE("a row that is too long goes on in the next, in its colour") {
@@ -102,12 +102,12 @@ TEST_CASE("the challenge follows only a pass, and names the clock of each time")
       .status = LabStatus::pass,
       .timing = {{.work = modelled}, {.clock = ClockKind::measured, .work = WorkTime{.student_ms = 2, .best_ms = 1}}}};
   const std::string text = report::terminal_report(lab, {});
-  CHECK(holds(text, "you reach 25% of the hardware's limit: the GPU needs 2.00 us to move your kernels' data"));
-  CHECK(holds(text, "a new best modelled time: 8.00 us; it was 10.0 us"));
-  CHECK(holds(text, "your best measured time is 1.00 ms; this answer takes 2.00 ms"));
-  CHECK(holds(report::success_text(lab, {}), "This earns no points"));
+  CHECK(mentions(text, "you reach 25% of the hardware's limit: the GPU needs 2.00 us to move your kernels' data"));
+  CHECK(mentions(text, "a new best modelled time: 8.00 us; it was 10.0 us"));
+  CHECK(mentions(text, "your best measured time is 1.00 ms; this answer takes 2.00 ms"));
+  CHECK(mentions(report::success_text(lab, {}), "This earns no points"));
   lab.status = LabStatus::fail;
-  CHECK_FALSE(holds(report::terminal_report(lab, {}), "challenge"));
+  CHECK_FALSE(mentions(report::terminal_report(lab, {}), "challenge"));
 }
 
 }  // namespace

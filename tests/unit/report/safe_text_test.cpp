@@ -54,9 +54,9 @@ TEST_CASE("no format passes on control characters or invalid UTF-8") {
        {terminal_report(result, {.counters = true}), json_report(result), junit_report(result), csv_report(result),
         github_annotations(result, "/"), github_summary(result), gradescope_report(result), prairielearn_report(result),
         html_report(result), perfetto_report(result)}) {
-    CHECK(holds(text, "title"));
+    CHECK(mentions(text, "title"));
     CHECK(text.find_first_of("\x1b\x07\x9b") == std::string::npos);
-    CHECK_FALSE(holds(text, "\\u001b"));
+    CHECK_FALSE(mentions(text, "\\u001b"));
     CHECK_NOTHROW(static_cast<void>(nlohmann::json(text).dump()));
   }
 }
@@ -64,24 +64,24 @@ TEST_CASE("no format passes on control characters or invalid UTF-8") {
 TEST_CASE("markup stays text") {
   const Result result = result_holding("</script><!--\"><img src=x>]]>{title}");
   for (const std::string& text : {html_report(result), junit_report(result)}) {
-    CHECK_FALSE(holds(text, "<img"));
-    CHECK_FALSE(holds(text, "<!--"));
-    CHECK(holds(text, "&quot;&gt;&lt;img src=x&gt;]]&gt;{title}"));
+    CHECK_FALSE(mentions(text, "<img"));
+    CHECK_FALSE(mentions(text, "<!--"));
+    CHECK(mentions(text, "&quot;&gt;&lt;img src=x&gt;]]&gt;{title}"));
   }
 }
 
 TEST_CASE("a fence in a student's text does not end the summary's") {
   const std::string summary = github_summary(result_holding("\n````\n# heading\n"));
-  CHECK(holds(summary, "\n`````text\n"));
+  CHECK(mentions(summary, "\n`````text\n"));
   CHECK(summary.ends_with("\n`````\n\n</details>\n"));
 }
 
 TEST_CASE("a student's text gives no workflow command") {
   const Result result = result_holding("a,line=9::100%\n::add-mask::x");
   const std::string annotations = github_annotations(result, std::filesystem::current_path());
-  CHECK(
-      holds(annotations, "file=a%2Cline=9%3A%3A100%25%0A%3A%3Aadd-mask%3A%3Ax,line=1::a,line=9::100%25%0A::add-mask"));
-  CHECK_FALSE(holds(annotations, "\n::add-mask"));
+  CHECK(mentions(annotations,
+                 "file=a%2Cline=9%3A%3A100%25%0A%3A%3Aadd-mask%3A%3Ax,line=1::a,line=9::100%25%0A::add-mask"));
+  CHECK_FALSE(mentions(annotations, "\n::add-mask"));
 
   const std::string log = without_workflow_commands(terminal_report(result, {}));
   const std::vector<std::string_view> lines = lines_of(log);

@@ -8,6 +8,7 @@
 #include "framework/support/files.hpp"
 #include "grader/result/result.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/text.hpp"
 
 /// Results made by hand, for every format's tests.
 namespace cudalab::test {
@@ -18,8 +19,6 @@ inline void check_golden(const std::string& name, const std::string& text) {
   if (std::getenv("CUDALAB_UPDATE_GOLDEN") != nullptr) write_file(file, text);
   CHECK(text == read_file(file));
 }
-
-inline bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 inline SourceLine sample_line(int line) { return {"labs/pipe/pipe.cu", line}; }
 

@@ -26,12 +26,12 @@ TEST_CASE("the report fits the terminal, and without one no message is broken") 
     const std::string text = terminal_report(failing_lab(), {.columns = columns, .counters = true, .next_steps = true});
     for (const std::string_view line : lines_of(text)) CHECK(width_of(line) <= columns);
   }
-  CHECK(holds(terminal_report(failing_lab(), {}), sample_race().message));
+  CHECK(mentions(terminal_report(failing_lab(), {}), sample_race().message));
 }
 
 TEST_CASE("colour is there only when asked for") {
-  CHECK(holds(terminal_report(failing_lab(), {.colour = true}), "\x1b[1;31mFAIL\x1b[0m"));
-  CHECK_FALSE(holds(terminal_report(failing_lab(), {}), "\x1b"));
+  CHECK(mentions(terminal_report(failing_lab(), {.colour = true}), "\x1b[1;31mFAIL\x1b[0m"));
+  CHECK_FALSE(mentions(terminal_report(failing_lab(), {}), "\x1b"));
 }
 
 TEST_CASE("a source saved with CRLF and a byte-order mark is quoted as a clean one is") {
@@ -44,7 +44,7 @@ TEST_CASE("a source saved with CRLF and a byte-order mark is quoted as a clean o
 TEST_CASE("a line beyond the file, or in no file of the student's, is named but not quoted") {
   LabResult lab = failing_lab();
   lab.findings[0].locations = {{sample_line(99), "far"}, {{"other.cu", 1}, "elsewhere"}};
-  CHECK(holds(terminal_report(lab, {}), "pipe.cu:99  far\n  other.cu:1  elsewhere\n  note:"));
+  CHECK(mentions(terminal_report(lab, {}), "pipe.cu:99  far\n  other.cu:1  elsewhere\n  note:"));
 }
 
 TEST_CASE("a GPU's run is labelled measured, and its notes stand under it") {
@@ -54,7 +54,7 @@ TEST_CASE("a GPU's run is labelled measured, and its notes stand under it") {
   measured.duration_us = 2500;
   result.traces.push_back(std::make_shared<const Trace>(measured));
   result.notes = {"there is no timeline"};
-  CHECK(holds(terminal_report(result, {}), "time: 2.50 ms measured, Test GPU\nnote: there is no timeline\n"));
+  CHECK(mentions(terminal_report(result, {}), "time: 2.50 ms measured, Test GPU\nnote: there is no timeline\n"));
 }
 
 TEST_CASE("a hundred streams share eight rows") {
@@ -69,12 +69,12 @@ TEST_CASE("a short kernel shows between long copies, and work of no length is dr
   add_operation(trace, OpKind::copy, 1, 0, 1000);
   add_operation(trace, OpKind::kernel, 1, 1000, 1001);
   add_operation(trace, OpKind::copy, 1, 1001, 2100);
-  CHECK(holds(timeline_text(trace), "▓█▓"));
+  CHECK(mentions(timeline_text(trace), "▓█▓"));
 
   Trace instant = trace_with_streams(1);
   CHECK(timeline_text(instant).empty());
   add_operation(instant, OpKind::kernel, 1, 5, 5);
-  CHECK(holds(timeline_text(instant), "stream 1  █\n"));
+  CHECK(mentions(timeline_text(instant), "stream 1  █\n"));
 }
 
 TEST_CASE("overlapping operations get rows of their own, and their time counts once") {
