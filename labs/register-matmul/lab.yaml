@@ -53,6 +53,10 @@ checks:
     rules:
       - counter: {of: shared_load_bytes, unit: floats, at_most: 0.8 * k * m * n}
       - counter: {of: shuffles, at_most: 0.8 * k * m * n / 32}  # A shuffle costs as much as a read of shared memory.
+      - counter: {of: constant_load_bytes, unit: floats, at_most: 0.8 * k * m * n}
+      # An atomic is a read too. This leaves room for an answer that splits k, and adds up the parts with atomics.
+      - counter: {of: shared_atomics, at_most: 0.25 * k * m * n}
+      - counter: {of: global_atomics, at_most: 0.25 * k * m * n}
     help: give each thread 4 by 4 outputs. Read 4 floats of each tile into variables, and multiply every pair of them
   sums-in-registers:
     title: the sums stay in registers
