@@ -17,7 +17,8 @@ cases:
   two-steps: {m: 33, n: 17, k: 19}
   nine-steps: {m: 5, n: 67, k: 131, a: (i % 9 - 4) / 4}
   wide: {m: 259, n: 257, k: 3}
-  # With the limit on loads, a block's rows and columns are too long to fit into shared memory all at once.
+  # With the limit on loads, a block's rows and columns are too long to fit into shared memory all at once. An answer
+  # that splits k over several blocks can make them fit. It passes, because those blocks hide each other's waiting.
   deep: {m: 64, n: 64, k: 4096}
 hidden_cases:
   whole-steps: {m: 35, n: 3, k: 96}
@@ -36,7 +37,7 @@ checks:
   finished: {points: 0, penalty: 1}
   released: {points: 0, penalty: 1}
   still-tiled:
-    title: each block still multiplies many tiles, and keeps its sums to itself
+    title: global loads and stores stay within their limits
     points: 0
     essential: true
     when: k >= 4096
