@@ -68,7 +68,12 @@ checks:
     rules:
       - work-share: {busiest: block, at_most: 0.75}
       - work-share: {busiest: thread, at_most: 0.005}
-    help: give each block one part of the array. The blocks can share one counter in global memory
+      # The limit above leaves room for one thread that scans the blocks' counts, so it lets 256 threads do everything.
+      - work-share: {busiest: warp, at_most: 0.05}
+      - counter: {of: global_loads, per: global_load_requests, buffer: in, at_least: 8}
+    help: >-
+      give each block a small part of the array, and let every lane load its own elements. The blocks can share one
+      counter in global memory
   no-host-step:
     title: the host does no part of the computation
     points: 0
