@@ -41,7 +41,6 @@ checks:
     title: the sort is stable, whichever threads run first
     points: 0
     essential: true
-    when: n <= 5000  # All blocks then fit on the GPU at once, so one may wait for another.
     needs: output
     reversed_order: true
     help: >-
@@ -52,15 +51,15 @@ checks:
     points: 10
     when: n >= 50000
     needs: [output, on-device]
+    hook: few_passes
     rules:
-      # 32 passes store at least 64 * n. Eight passes may store 7 * n each: the pairs, the table and other arrays.
-      - counter: {of: global_store_bytes, unit: ints, at_most: 56 * n}
       - counter: {of: global_load_bytes, unit: ints, at_most: 200 * n}
-      # Passes that move only an index store less, but they still read every key.
+      # 32 passes that move the pairs need more than this, even if several kernels take turns. 8 bits in blocks of 64
+      # need 72 * n.
       - footprint: {unit: ints, at_most: 128 * n}
     help: >-
-      sort by 4 bits in each pass. Keep the table small, with one count for each digit and block, and find the ranks
-      inside a block in shared memory
+      use fewer passes or a smaller table. Sort by 4 bits in each pass, with one count for each digit and block. More
+      keys in each block make the table smaller
   many-blocks:
     title: many blocks and threads share the work on a long array
     points: 0
@@ -70,7 +69,8 @@ checks:
     rules:
       - work-share: {busiest: block, at_most: 0.75}
       - work-share: {busiest: thread, at_most: 0.1}
-    help: give each block one part of the keys, and scan the table with many threads
+      - work-share: {busiest: warp, at_most: 0.3}  # There is room for one warp that scans the table alone.
+    help: give each block a small part of the keys, and scan the table with many threads
   no-host-step:
     title: the host does no part of the computation
     points: 0
