@@ -40,7 +40,9 @@ checks:
     needs: [output, on-device]
     rules:
       - kernel-occupancy: {at_least: 0.75}
-    help: use larger blocks, and add each stop to the checksum at once, so that a thread needs no array
+    help: >-
+      if shared memory or blocks run out, put more threads in each block: 5 blocks need 10 warps each to reach 48. If
+      registers run out, add each stop to the checksum at once, so that a thread needs no array
   in-registers:
     title: a thread keeps its values in registers
     points: 0
@@ -53,7 +55,7 @@ checks:
       - counter: {of: global_store_bytes, unit: ints, at_most: 32 * n}
     help: do not move the array of stops to another memory; add each stop to the checksum at once, and remove the array
   many-blocks:
-    title: many blocks share the walks
+    title: many blocks, warps and threads share the walks
     points: 0
     essential: true
     when: n >= 60000
@@ -61,12 +63,15 @@ checks:
     rules:
       - no-repeated-work
       - work-share: {busiest: block, at_most: 0.1}
+      # The occupancy says only what would fit. A grid with fewer than 100 warps leaves most multiprocessors empty.
+      - work-share: {busiest: warp, at_most: 0.01}
+      - counter: {of: thread_instructions, per: instructions, at_least: 16}
     help: give each walk its own thread, and launch (n + threads - 1) / threads blocks
 
 hints:
   - >-
-    Grade the starting code, and read the message of the check `occupancy`. It names what runs out first. Change
-    kThreads to 256, grade again, and see what runs out then.
+    Grade the starting code, and read the message under "the occupancy is at least 75%". It names what runs out first.
+    Change kThreads to 256, grade again, and see what runs out then.
   - for: [occupancy, in-registers, api-error]
     text: >-
       The array `stops` takes 128 registers. It is needed only because the checksum is added up backwards. Add it up
