@@ -40,7 +40,11 @@ checks:
       - operation-count: {of: curand_calls, at_least: batches}
       - operation-count: {of: cublas_calls, at_least: batches}
       - memory-held: {of: [device, managed, pinned], unit: floats, at_most: 4 * n * samples}
-    help: keep one call of each library for each batch, and use the same two to four noise buffers again and again
+      # Counters see only the student's own kernels. A product needs n multiplications for each element.
+      - counter: {of: float_products, at_most: 2 * n * samples * batches}
+    help: >-
+      keep one call of each library for each batch, and let cuBLAS compute the whole product. Use the same two to four
+      noise buffers again and again
   own-streams:
     title: the library calls run on streams that you created
     points: 2
@@ -55,7 +59,7 @@ checks:
     when: batches >= 8
     needs: own-streams
     rules:
-      - unordered: {each: cublas_calls, with: curand_calls, share: 0.5}
+      - unordered: {each: cublas_calls, with: curand_calls, share: 0.5, of: work}
     help: give each library its own stream, and use two noise buffers in turn
   no-host-waits:
     title: the host does not wait between the calls
