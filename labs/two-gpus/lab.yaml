@@ -36,7 +36,9 @@ checks:
     needs: [output, on-device]
     rules:
       - counter: {of: global_store_bytes, unit: ints, at_most: 1.25 * n}
-    help: launch the kernel on each GPU only for the elements of that GPU
+      # Loads count as work, so loading elements again could hide an uneven split.
+      - counter: {of: global_load_bytes, buffer: in, unit: ints, at_most: 1.5 * n}
+    help: launch the kernel on each GPU only for the elements of that GPU, and load and store each element once
   balanced:
     title: each GPU does about half of the work
     points: 4
@@ -47,18 +49,26 @@ checks:
     help: call cudaSetDevice(1) before you allocate and launch for the second half
   together:
     title: the two GPUs work at the same time
-    points: 7
+    points: 4
     when: n >= 1000000
     needs: balanced
     rules:
-      - unordered: {each: kernels, with: kernels, other_gpu: true, share: 0.75}
+      - unordered: {each: kernels, with: kernels, other_gpu: true, share: 0.75, of: work}
     help: start the work of both GPUs with asynchronous calls, and wait for them in a second loop
+  copies-together:
+    title: the two GPUs copy at the same time
+    points: 3
+    when: n >= 1000000
+    needs: together
+    hook: copies_overlap
+    help: >-
+      use cudaMemcpyAsync for the uploads and the downloads, and wait only after you have started the work of both GPUs
 
 hints:
   - >-
     Put the starting code in a loop over gpu = 0 and 1, which begins with cudaSetDevice(gpu). Give each turn half of the
     elements. The output is then right and the work is balanced, but the GPUs still take turns.
-  - for: [together, blocking-sync]
+  - for: [together, copies-together, blocking-sync]
     text: >-
       cudaMemcpy and cudaFree make the host wait. Use three loops: one allocates, one starts the work with
       cudaMemcpyAsync, and one waits and frees.
