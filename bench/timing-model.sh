@@ -18,7 +18,7 @@ trap 'rm -r "$scratch"' EXIT
 for program in "$@"; do
     measured=${program%.cu}.h100.tsv
     if $measure; then
-        nvcc -O2 -arch=native "$program" -o "$scratch/program"
+        nvcc -O2 -arch=native "$program" -o "$scratch/program" -lcublas -lcufft -lcurand
         REPS=31 "$scratch/program" >"$scratch/measured"
         cp "$scratch/measured" "$measured"
     fi

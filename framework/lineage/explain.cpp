@@ -38,8 +38,8 @@ struct Want {
 };
 
 std::array<std::uint32_t, 3> coordinates(std::uint64_t linear, const Dim3& size) {
-  return {static_cast<std::uint32_t>(linear % size.x), static_cast<std::uint32_t>(linear / size.x % size.y),
-          static_cast<std::uint32_t>(linear / size.x / size.y)};
+  const auto [x, y, z] = size.index_of(linear);
+  return {x, y, z};
 }
 
 Step::Kind kind_of(const Operation& operation) {

@@ -22,10 +22,7 @@ class Image {
   std::byte* data() const { return bytes_.get(); }
 
  private:
-  struct Free {
-    void operator()(std::byte* bytes) const { std::free(bytes); }
-  };
-  std::unique_ptr<std::byte, Free> bytes_;
+  std::unique_ptr<std::byte, memory::Free> bytes_;
 };
 
 /// All that is needed to run any launch of a program again once the program has ended: its arguments, and what each

@@ -34,7 +34,7 @@ const Writers::Writer* Writers::last(const Place& place, OpId end) const {
   const ByteSet wanted(place.bytes);
   for (auto writer = std::ranges::lower_bound(writers, end, {}, &Writer::operation); writer != writers.begin();) {
     const ByteRange bounds = (--writer)->bytes.bounds();
-    if (bounds.begin < place.bytes.end && place.bytes.begin < bounds.end && !writer->bytes.intersection(wanted).empty())
+    if (bounds.begin < place.bytes.end && place.bytes.begin < bounds.end && writer->bytes.overlaps(wanted))
       return &*writer;
   }
   return nullptr;

@@ -12,6 +12,11 @@
 
 namespace cudalab::memory {
 
+/// The deleter for what malloc and its relatives give.
+struct Free {
+  void operator()(void* pointer) const { std::free(pointer); }
+};
+
 /// A buffer's contents, and which of its bytes are unwritten. Ranges must lie inside the buffer.
 ///
 /// A byte is unwritten until something stores a defined value in it. A copy or a kernel that stores an unwritten value
@@ -62,10 +67,6 @@ class Allocation {
   friend void copy(Allocation& to, std::uint64_t to_offset, const Allocation& from, ByteRange range);
   enum class State : std::uint8_t { unwritten, written };
   using ReadNumber = std::uint16_t;  ///< One more than an index into `reads_`, or 0 for none.
-  struct Free {
-    void operator()(void* pointer) const { std::free(pointer); }
-  };
-
   bool acquire_storage();
   bool acquire_written_bits();
   void drop_storage();

@@ -33,9 +33,6 @@ class UndoLog {
     const std::uint64_t* written = nullptr;  ///< Null if the whole allocation was written.
     std::uint64_t* stored = nullptr;         ///< Null unless the host can write the page too.
   };
-  struct Free {
-    void operator()(void* pointer) const { std::free(pointer); }
-  };
   /// For each page of an allocation: null, a copy or `being_saved`. Threads access it atomically.
   using PageTable = std::unique_ptr<Page*, Free>;
 

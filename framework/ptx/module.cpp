@@ -24,7 +24,6 @@ struct Module::Contents {
     Kernel kernel{.name = function_name(function.name),
                   .symbol = std::string(function.name),
                   .static_shared_bytes = reach.static_shared_bytes,
-                  .local_bytes = reach.local_bytes,
                   .max_threads = function.max_threads};
     kernel.parameters = lay_out(function.parameters, kernel.parameter_bytes);
     kernel.program = [this, &entry]() -> const Program& {

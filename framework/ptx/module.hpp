@@ -35,7 +35,6 @@ struct Kernel {
   std::vector<Parameter> parameters;
   std::uint32_t parameter_bytes = 0;
   std::uint32_t static_shared_bytes = 0;
-  std::uint32_t local_bytes = 0;
   std::optional<std::uint32_t> max_threads;  ///< From __launch_bounds__.
   std::function<const Program&()> program;   ///< Lowered at the first call. It lives as long as the module.
 };

@@ -72,7 +72,6 @@ struct WarpAccess {
   bool polls = false;      ///< A volatile or atomic read in a loop whose exit its value decides.
   bool counts = false;     ///< An atomic add, inc or dec.
   bool exchanges = false;  ///< An atomic whose new value does not depend on the old one.
-  bool compares = false;   ///< An atomic compare-and-swap.
   Caching caching = Caching::normal;
   ValueUse value_use = ValueUse::data;
   AsyncCopy copy = AsyncCopy::none;
@@ -88,7 +87,6 @@ struct WarpAccess {
   const std::byte* contents = nullptr;             ///< Of the allocation or the shared memory, as yet unchanged.
   /// 32 offsets into `contents`. In shared memory they are as on hardware, with no guard gaps, so they give the bank.
   const std::uint64_t* offsets = nullptr;
-  bool contiguous = false;            ///< All lanes are active, and lane i is at offsets[0] + i * width.
   const std::byte* stored = nullptr;  ///< Of a store: lane i's bytes at i * width.
   /// In one execution, accesses with the same number other than 0 have the same `lanes`, `width` and `used_bytes`, and
   /// the same distances between their offsets.

@@ -41,11 +41,10 @@ bool may_ask_for_nan(const std::string& source) {
 
 /// The names, numbers and single symbols of a line, up to its comment.
 std::vector<std::string_view> tokens_of(std::string_view line) {
-  const auto in_word = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
   line = line.substr(0, line.find("//"));
   std::vector<std::string_view> tokens;
   for (std::size_t begin = 0, end = 0; begin < line.size(); begin = end) {
-    for (end = begin + 1; in_word(line[begin]) && end < line.size() && in_word(line[end]);) ++end;
+    for (end = begin + 1; in_identifier(line[begin]) && end < line.size() && in_identifier(line[end]);) ++end;
     if (std::isspace(static_cast<unsigned char>(line[begin])) == 0) tokens.push_back(line.substr(begin, end - begin));
   }
   return tokens;

@@ -17,9 +17,8 @@ namespace cudalab::timing {
 namespace {
 
 constexpr double kThreadsPerWarp = 32;
-constexpr double kLeastShare = 1.0 / 128;  ///< No more kernels than that run at once.
-constexpr double kCachedSectors = 4096;    ///< A buffer this small stays in each multiprocessor's own cache.
-constexpr double kAtomicSlices = 56;       ///< Slices of the L2 cache that work on atomics side by side.
+constexpr double kCachedSectors = 4096;  ///< A buffer this small stays in each multiprocessor's own cache.
+constexpr double kAtomicSlices = 56;     ///< Slices of the L2 cache that work on atomics side by side.
 /// Bounds that are close slow each other down. Two equal ones give 2^(1 / kSoftness) times their time.
 constexpr double kSoftness = 5;
 /// `instruction_latency` is measured on a loop with seven instructions for every four steps.
@@ -86,17 +85,8 @@ class KernelEstimate {
  private:
   double microseconds(double cycles) const { return cycles * 1000 / profile_.clock_khz; }
   double warps() const { return blocks_ * block_warps_; }
-  double blocks_by_threads() const {
-    return std::min<double>(profile_.threads_per_multiprocessor / (block_warps_ * kThreadsPerWarp),
-                            profile_.blocks_per_multiprocessor);
-  }
-  double blocks_by_memory() const {
-    constexpr double kReservedBytes = 1024;
-    return profile_.shared_bytes_per_multiprocessor / (kernel_.shared_bytes + kReservedBytes);
-  }
-  double slots() const {
-    return processors_ * std::max(1.0, std::floor(std::min(blocks_by_threads(), blocks_by_memory())));
-  }
+  double slots() const { return processors_ * std::max(1U, kernel_.residency.blocks); }
+  double starting_blocks_us() const { return microseconds(std::floor(blocks_ / processors_) * cost_.block); }
   double occupancy() const {
     return std::min(blocks_, slots()) * block_warps_ * kThreadsPerWarp /
            (processors_ * profile_.threads_per_multiprocessor);
@@ -154,7 +144,7 @@ class KernelEstimate {
     bound_processor(Limiter::memory, [](const Tally& tally) {
       return 0.5 * tally[Effort::missed_sectors] + tally[Effort::stored_sectors];
     });
-    bounds_.push_back({Limiter::launch, microseconds(std::floor(blocks_ / processors_) * cost_.block)});
+    bounds_.push_back({Limiter::launch, starting_blocks_us()});
   }
 
   void bound_device() {
@@ -228,7 +218,8 @@ class KernelEstimate {
     Bottleneck found{
         .limiter = static_cast<Limiter>(std::max_element(alone.begin(), alone.end()) - alone.begin()),
         .occupancy = static_cast<float>(occupancy()),
-        .short_of_shared_memory = blocks_ > slots() && blocks_by_memory() < std::floor(blocks_by_threads()),
+        .blocks_wait = blocks_ > slots(),
+        .many_blocks = starting_blocks_us() > profile_.latency_us.kernel,
         .flops = total_.efforts[Effort::flops],
         .bytes = static_cast<float>(traffic_.bytes),
         .running_us = static_cast<float>(running_us),

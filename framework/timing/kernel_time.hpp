@@ -5,6 +5,8 @@
 
 namespace cudalab::timing {
 
+inline constexpr double kLeastShare = 1.0 / 128;  ///< No more kernels than that run at once.
+
 /// What a piece of work asks of the multiprocessors when it has them to itself.
 struct Demand {
   double duration_us = 0;

@@ -15,7 +15,8 @@ struct LeastTime {
 
 enum class HostLink : std::uint8_t { counted, left_out };
 
-/// For the bytes, FLOPs and launches of a modelled run, shared evenly among its GPUs. A library's call adds nothing.
+/// For the bytes, FLOPs and launches of a modelled run, shared evenly among its GPUs.
+/// A library's call counts only as a launch.
 LeastTime least_time(const Profile& profile, const Trace& trace, HostLink link);
 
 }  // namespace cudalab::timing

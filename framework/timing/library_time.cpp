@@ -11,12 +11,11 @@ constexpr std::array<double, 6> kOperationsPerCycle{192, 96, 241, 1650, 3250, 58
 
 /// The bytes that an operation moves. Memory moves in whole sectors, so scattered bytes cost more than their number.
 double sector_bytes(const Operation& operation) {
-  constexpr std::uint64_t kBytesInSector = 32;
   std::uint64_t total = 0;
   for (const Access& access : operation.accesses) {
     if (access.bytes.empty()) continue;
     total += std::min(access.bytes.bounds().size(),
-                      std::max(access.bytes.size(), access.bytes.range_count() * kBytesInSector));
+                      std::max(access.bytes.size(), access.bytes.range_count() * kSectorBytes));
   }
   return static_cast<double>(total);
 }
@@ -24,7 +23,6 @@ double sector_bytes(const Operation& operation) {
 }  // namespace
 
 Demand library_demand(const Profile& profile, const Operation& operation, const LibraryRecord& call) {
-  constexpr double kSmallestShare = 1.0 / 128;
   const double processors = profile.multiprocessors;
   const double busy = call.tiles > 0 ? std::min(call.tiles, processors) : processors;
   const double cycles = call.operations / kOperationsPerCycle.at(static_cast<std::size_t>(call.unit)) / busy;
@@ -33,9 +31,8 @@ Demand library_demand(const Profile& profile, const Operation& operation, const 
       call.passes * streaming_demand(profile, static_cast<std::uint64_t>(sector_bytes(operation))).duration_us;
   const double duration =
       call.setup_us + (call.kernels - 1) * profile.latency_us.kernel + std::max(arithmetic_us, traffic_us);
-  if (duration == 0) return {0, kSmallestShare};
-  return {duration,
-          std::clamp(std::max(arithmetic_us * busy / processors, traffic_us) / duration, kSmallestShare, 1.0)};
+  if (duration == 0) return {0, kLeastShare};
+  return {duration, std::clamp(std::max(arithmetic_us * busy / processors, traffic_us) / duration, kLeastShare, 1.0)};
 }
 
 }  // namespace cudalab::timing

@@ -7,8 +7,6 @@
 
 namespace cudalab::timing {
 
-inline constexpr std::uint32_t kSectorBytes = 32;
-
 /// What a kernel's footprint means for the L2 cache and for memory. We assume that the kernel has run before, so that
 /// the cache holds as much of its data as it can.
 struct MemoryTraffic {

@@ -13,6 +13,9 @@
 
 namespace cudalab {
 
+/// The unit in which global memory is moved.
+inline constexpr std::uint32_t kSectorBytes = 32;
+
 /// A request is one warp's instruction. Where not said otherwise, the rest count once for each thread.
 enum class Counter : std::uint8_t {
   instructions,  ///< Once for each warp.
@@ -38,6 +41,9 @@ enum class Counter : std::uint8_t {
   global_atomics,
   global_atomic_requests,
   global_atomic_conflicts,  ///< The most lanes of each request on one address, less one.
+  constant_load_bytes,
+  constant_load_requests,
+  constant_load_conflicts,  ///< The different addresses of each request, less one.
   async_copy_bytes,         ///< Copied to shared memory by cp.async and cp.async.bulk.
   stalled_copy_bytes,       ///< Those of them that overlap nothing: see ptx/execute/memory/copy_overlap.hpp.
   shared_load_bytes,

@@ -50,4 +50,9 @@ bool always_stops_program(FindingKind kind);
 std::optional<FindingKind> finding_kind_named(std::string_view name);
 std::vector<std::string> finding_kind_names();
 
+constexpr bool is_race(FindingKind kind) {
+  using enum FindingKind;
+  return kind == stream_race || kind == host_race || kind == shared_race || kind == global_race;
+}
+
 }  // namespace cudalab

@@ -103,6 +103,11 @@ struct Dim3 {
   std::uint32_t x = 1, y = 1, z = 1;
 
   std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+  /// Of a block or a grid: the threadIdx or blockIdx that has this linear number.
+  Dim3 index_of(std::uint64_t linear) const {
+    return {static_cast<std::uint32_t>(linear % x), static_cast<std::uint32_t>(linear / x % y),
+            static_cast<std::uint32_t>(linear / x / y)};
+  }
   bool operator==(const Dim3&) const = default;
 };
 

@@ -31,7 +31,7 @@ void serialize(Archive& archive, Finding& finding) {
 template <class Archive>
 void serialize(Archive& archive, Buffer& buffer) {
   archive(buffer.kind, buffer.address, buffer.size, buffer.name, buffer.made_at, buffer.provided, buffer.pooled,
-          buffer.in_toolkit, buffer.released, buffer.released_at, buffer.allocated_by, buffer.gpu);
+          buffer.in_toolkit, buffer.released, buffer.released_at, buffer.allocated_by, buffer.gpu, buffer.is_array);
 }
 
 template <class Archive>

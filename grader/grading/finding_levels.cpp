@@ -49,9 +49,4 @@ std::vector<Finding> apply_finding_levels(const lab::Lab& lab, const std::vector
   return free_of_cost;
 }
 
-bool is_race(FindingKind kind) {
-  return kind == FindingKind::stream_race || kind == FindingKind::host_race || kind == FindingKind::shared_race ||
-         kind == FindingKind::global_race;
-}
-
 }  // namespace cudalab::grading

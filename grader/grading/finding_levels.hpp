@@ -9,8 +9,6 @@
 /// What a lab makes of the findings of a run.
 namespace cudalab::grading {
 
-bool is_race(FindingKind kind);
-
 /// Whether the finding has a known line, and all its known lines are in these files.
 bool lies_wholly_in(const Finding& finding, const std::vector<std::filesystem::path>& files);
 

@@ -94,6 +94,11 @@ std::vector<std::string> counter_facts(const Counters& counters) {
   global("stores", global_store_bytes, global_store_requests, global_store_sectors, global_store_needed_sectors);
   shared("loads", shared_load_requests, shared_load_conflicts);
   shared("stores", shared_store_requests, shared_store_conflicts);
+  if (counters[constant_load_requests] > 0) {
+    facts.push_back(fmt::format("constant loads: {}, {}", counted(counters[constant_load_requests], "request"),
+                                counted(counters[constant_load_conflicts], "extra turn")));
+  }
+  if (counters[local_requests] > 0) facts.push_back("local memory: " + counted(counters[local_requests], "request"));
   if (counters[async_copy_bytes] > 0) {
     facts.push_back(fmt::format("asynchronous copies: {}, {} of them stalled",
                                 counted(counters[async_copy_bytes], "byte"), counters[stalled_copy_bytes]));

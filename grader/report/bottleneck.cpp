@@ -36,6 +36,20 @@ Counters counters_at(const KernelRecord& kernel, const SourceLine& at) {
   return sum;
 }
 
+/// Constant memory has no limiter of its own, because it shares the multiprocessor's cache with global memory.
+bool waits_for_constant_memory(const KernelRecord& kernel) {
+  const Counters line = counters_at(kernel, kernel.bottleneck.line);
+  return kernel.bottleneck.limiter == Limiter::memory &&
+         line[Counter::constant_load_conflicts] >
+             line[Counter::global_load_sectors] + line[Counter::global_store_sectors];
+}
+
+std::string_view occupancy_advice(const KernelRecord& kernel) {
+  if (!kernel.bottleneck.blocks_wait) return "if the work can be divided further, use more threads and blocks";
+  if (kernel.residency.limit == ResidencyLimit::shared_memory) return "use less shared memory in a block";
+  return kernel.residency.limit == ResidencyLimit::registers ? "use fewer registers in a thread" : "use larger blocks";
+}
+
 std::string advice_for(const KernelRecord& kernel, const Operation& operation) {
   using enum Counter;
   const Bottleneck& found = kernel.bottleneck;
@@ -46,12 +60,16 @@ std::string advice_for(const KernelRecord& kernel, const Operation& operation) {
   };
   switch (found.limiter) {
     case Limiter::memory:
+      if (waits_for_constant_memory(kernel))
+        return "the threads of a warp read different addresses, so they take turns; let them all read the same one";
       if (const double waste = ratio(sum(global_load_sectors, global_store_sectors),
                                      sum(global_load_needed_sectors, global_store_needed_sectors));
           waste > 1.6) {
         return fmt::format(
-            "it moves {:.0f} times the sectors that it needs; let neighbouring threads use neighbouring elements",
-            waste);
+            "it moves {:.0f} times the sectors that it needs; {}", waste,
+            kernel.totals[tensor_products] > 0
+                ? "move whole rows of a tile through shared memory, with neighbouring threads on neighbouring elements"
+                : "let neighbouring threads use neighbouring elements");
       }
       if (bandwidth_share(found) > 0.55)
         return "the kernel is near the speed of memory, so only moving fewer bytes can make it faster";
@@ -63,9 +81,11 @@ std::string advice_for(const KernelRecord& kernel, const Operation& operation) {
       if (sum(shared_load_conflicts, shared_store_conflicts) > sum(shared_load_requests, shared_store_requests) / 4) {
         return "it has bank conflicts; pad the rows of the array, or change which lane uses which element";
       }
-      if (line[shared_atomics] > 0) return "lanes wait for each other's atomics; give them more copies to update";
+      // The barriers of a pipeline are made of atomics too.
+      if (line[shared_atomics] > 0 && kernel.totals[async_copy_bytes] == 0)
+        return "lanes wait for each other's atomics; give them more copies to update";
       return "it uses shared memory, shuffles or barriers very often; keep values in registers, and give each thread "
-             "several outputs";
+             "more outputs";
     case Limiter::arithmetic:
       if (share(thread_instructions, instructions) < 20)
         return "many lanes are idle because of divergence; let the threads of a warp take the same branches";
@@ -78,16 +98,14 @@ std::string advice_for(const KernelRecord& kernel, const Operation& operation) {
       return "warps wait here for earlier results; give each thread several loads that do not depend on each other";
     case Limiter::occupancy:
       return fmt::format("the launch fills {:.0f}% of the GPU, so too few warps hide this line's waiting; {}",
-                         std::max(1.0F, 100 * found.occupancy),
-                         found.short_of_shared_memory
-                             ? "use less shared memory in a block"
-                             : "if the work can be divided further, use more threads and blocks");
+                         std::max(1.0F, 100 * found.occupancy), occupancy_advice(kernel));
     case Limiter::host_memory:
       return operation.pages.to_device + operation.pages.created > 0
                  ? "managed memory moves to the GPU page by page; before the launch, call cudaMemPrefetchAsync for "
                    "each allocation that it uses, however small"
                  : "it uses pinned memory through the slow link to the host; copy the data to the device first";
     case Limiter::launch:
+      if (found.many_blocks) return "use larger blocks, or give each thread more elements";
       break;
   }
   return {};
@@ -128,8 +146,11 @@ std::vector<KernelLimit> kernel_limits(const Trace& trace) {
   for (auto& [name, entry] : by_name) {
     auto& [limit, operation] = entry;
     const Bottleneck& found = limit.longest->bottleneck;
-    limit.summary = fmt::format("`{}` is limited by {}", name, limiter_text(found.limiter));
-    if (found.limiter == Limiter::launch) limit.summary += ", because it has so little work";
+    limit.summary =
+        fmt::format("`{}` is limited by {}", name,
+                    waits_for_constant_memory(*limit.longest) ? "constant memory" : limiter_text(found.limiter));
+    if (found.limiter == Limiter::launch)
+      limit.summary += found.many_blocks ? ", because it has so many blocks" : ", because it has so little work";
     limit.roofline = roofline_text(found);
     limit.line = found.line;
     limit.advice = advice_for(*limit.longest, *operation);

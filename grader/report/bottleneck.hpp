@@ -25,7 +25,7 @@ std::vector<KernelLimit> kernel_limits(const Trace& trace);
 
 /// As in JSON: "memory", "shared-memory" and so on.
 std::string_view name_of(Limiter limiter);
-/// "global memory", "waiting for results".
+/// "global memory", "latency".
 std::string_view limiter_text(Limiter limiter);
 
 }  // namespace cudalab::report

@@ -2,8 +2,6 @@
 #include <utility>
 
 using cudalab::hooks::Case;
-using cudalab::hooks::Run;
-using std::to_string;
 
 /// A directed graph in which the vertices stand in a line. The source is the first, and has `source_degree` edges. Each
 /// other vertex has from 0 to `degree`. An edge ends at most `reach` places further on, or a quarter of that back, so a
@@ -34,32 +32,4 @@ void make_graph(Case& test) {
   test.inputs.set("edge_start", edge_start);
   test.inputs.set("neighbours", neighbours);
   test.variables["source"] = vertex_at[0];
-}
-
-/// Finds two ways to go through all the vertices on every level that the footprint of the launches does not show: a
-/// memset or copy of a whole array, and a loop over the levels inside one launch.
-std::string no_sweep_on_each_level(const Case& test, const Run& run) {
-  const auto size = static_cast<std::uint64_t>(test.number("vertices") + test.number("edges"));
-  std::uint64_t bytes = 0, later_sectors = 0;
-  for (const auto& operation : run.operations) {
-    bytes += operation.bytes;
-    const auto counter = [&](const char* name) {
-      const auto found = operation.counters.find(name);
-      return found == operation.counters.end() ? 0 : found->second;
-    };
-    // The first sector of a request is free, so that every warp of a fixed grid may load the frontier's size.
-    const std::uint64_t sectors = counter("global_load_sectors"), requests = counter("global_load_requests");
-    if (sectors > requests) later_sectors += sectors - requests;
-  }
-
-  if (bytes / sizeof(int) > 4 * size) {
-    return "your memsets and copies write " + to_string(bytes / sizeof(int)) + " ints; the limit is " +
-           to_string(4 * size) + " ints (4 * (vertices + edges))";
-  }
-  if (later_sectors > 8 * size) {
-    return "your loads move " + to_string(later_sectors) +
-           " sectors, not counting the first sector of each request; the limit is " + to_string(8 * size) +
-           " (8 * (vertices + edges))";
-  }
-  return {};
 }

@@ -19,8 +19,6 @@ SourceFrame frame_of(const Thread& thread, std::size_t number) {
   return std::move(frames[number]);
 }
 
-const Scope* outer_in_function(const Scope* scope) { return scope->function.empty() ? scope->parent : nullptr; }
-
 Value dim3_value(const Dim3& size) {
   Value value{.type = &kDim3};
   const std::array parts{size.x, size.y, size.z};
@@ -52,7 +50,7 @@ std::uint64_t ThreadView::row_bytes(std::string_view buffer) {
 /// A variable that is declared further down does not hide an outer one yet.
 const Variable* ThreadView::find_local(const std::string& name) const {
   const Variable* later = nullptr;
-  for (const Scope* scope = frame_.scope; scope != nullptr; scope = outer_in_function(scope)) {
+  for (const Scope* scope = frame_.scope; scope != nullptr; scope = scope->outer_in_function()) {
     for (const Variable& variable : scope->variables) {
       if (variable.name != name) continue;
       if (variable.is_parameter || variable.line <= frame_.at.line) return &variable;
@@ -64,7 +62,7 @@ const Variable* ThreadView::find_local(const std::string& name) const {
 
 std::vector<const Variable*> ThreadView::variables() const {
   std::vector<const Variable*> variables;
-  for (const Scope* scope = frame_.scope; scope != nullptr; scope = outer_in_function(scope)) {
+  for (const Scope* scope = frame_.scope; scope != nullptr; scope = scope->outer_in_function()) {
     for (const Variable& variable : scope->variables) {
       const bool is_declared = variable.is_parameter || variable.line <= frame_.at.line;
       if (is_declared && is_identifier(variable.name) && find_local(variable.name) == &variable)
@@ -123,8 +121,8 @@ std::optional<Value> ThreadView::member_of_this(const std::string& name) {
 
 std::optional<Value> ThreadView::built_in(const std::string& name) const {
   const protocol::LaunchSetting& launch = replay_.launch().setting;
-  if (name == "threadIdx") return dim3_value(protocol::index_in(launch.block, number_));
-  if (name == "blockIdx") return dim3_value(protocol::index_in(launch.grid, block_));
+  if (name == "threadIdx") return dim3_value(launch.block.index_of(number_));
+  if (name == "blockIdx") return dim3_value(launch.grid.index_of(block_));
   if (name == "blockDim") return dim3_value(launch.block);
   if (name == "gridDim") return dim3_value(launch.grid);
   if (name == "warpSize") return Value::of_bits(kInt, ptx::kWarpSize);

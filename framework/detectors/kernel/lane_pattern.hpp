@@ -76,7 +76,6 @@ class LanePattern : public std::enable_shared_from_this<LanePattern> {
 
  private:
   friend class PatternTable;
-  static constexpr unsigned kSectorBytes = 32;
   static constexpr unsigned kBankBytes = 4;
   static constexpr std::uint8_t kUnknown = 0xff;
 

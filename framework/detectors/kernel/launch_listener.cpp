@@ -120,6 +120,8 @@ inline RaceFilter::Check LaunchListener::check_in(Shadow& shadow, Block& block) 
   if (access.space == ptx::Space::global) {
     if (!access.polls) block.work.add(access.warp.warp, access.lanes, access.width);
     count_global_request(access.kind, pattern, access.allocation->buffer.address + base, current.traffic->counters);
+  } else {
+    count_constant_request(pattern, current.traffic->counters);
   }
   const bool plain = current.use->record.atomicity == Atomicity::plain;
   if (plain && access.kind == ptx::AccessKind::load) {

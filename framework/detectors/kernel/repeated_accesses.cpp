@@ -28,6 +28,8 @@ template <ptx::Space kSpace, ptx::AccessKind kKind>
   if (kSpace == ptx::Space::global) {
     block.work.add(warp.warp, pattern.lanes(), pattern.width());
     count_global_request(kKind, pattern, site.allocation->buffer.address + base, current.traffic->counters);
+  } else {
+    count_constant_request(pattern, current.traffic->counters);
   }
   return true;
 }

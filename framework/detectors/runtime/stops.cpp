@@ -115,7 +115,7 @@ Finding unsupported_feature(std::string_view feature, const SourceLine& at) {
   return {.kind = FindingKind::unsupported,
           .message = fmt::format("the emulator does not support {}", feature),
           .locations = located(at, "used here"),
-          .help = "this is not a mistake in your program. cuda-support.md lists what the emulator can run"};
+          .help = "this is not a mistake in your program. docs/cuda-support.md lists what the emulator can run"};
 }
 
 Finding damaged_connection(std::string_view symptom) {

@@ -100,7 +100,7 @@ void perform(Call& call, const protocol::FindKernel& request) {
   const Function& function = call.gpu.modules.function(call.value);
   const ptx::Kernel& kernel = *function.kernel;
   call.answer_with(protocol::KernelDescription{.static_shared_bytes = kernel.static_shared_bytes,
-                                               .local_bytes = kernel.local_bytes,
+                                               .local_bytes = function.local_bytes,
                                                .most_threads = function.most_threads(),
                                                .most_dynamic_shared_bytes = function.most_dynamic_shared_bytes(),
                                                .architecture = function.architecture,

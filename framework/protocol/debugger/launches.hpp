@@ -35,12 +35,6 @@ namespace cudalab::protocol {
 
 inline constexpr std::uint64_t kSnapshotPageBytes = 64 << 10;
 
-/// The threadIdx or blockIdx that has this linear number.
-inline Dim3 index_in(const Dim3& size, std::uint64_t linear) {
-  return {static_cast<std::uint32_t>(linear % size.x), static_cast<std::uint32_t>(linear / size.x % size.y),
-          static_cast<std::uint32_t>(linear / size.x / size.y)};
-}
-
 struct BufferSnapshot {
   BufferId id = 0;
   Buffer buffer;

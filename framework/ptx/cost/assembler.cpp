@@ -93,8 +93,10 @@ void unroll(Nodes loop) {
   };
   float issued = 0;
   for (const Flow::Node& node : loop) issued += node.cost.issued;
-  const auto has_slow_path = [](const Flow::Node& node) { return node.cost.special > 0 && node.cost.issued > 10; };
-  if (std::ranges::none_of(loop, steps_by_four) || std::ranges::any_of(loop, has_slow_path)) return;
+  const auto is_long_division_or_root = [](const Flow::Node& node) {
+    return node.cost.special > 0 && node.cost.issued > 10;
+  };
+  if (std::ranges::none_of(loop, steps_by_four) || std::ranges::any_of(loop, is_long_division_or_root)) return;
   const std::uint8_t times = 4 * issued <= kMostUnrolledInstructions   ? 4
                              : 2 * issued <= kMostUnrolledInstructions ? 2
                                                                        : 1;

@@ -67,7 +67,7 @@ GpuCost matrix_transfer(const Mnemonic& mnemonic) {
 }
 
 GpuCost atomic(const Mnemonic& mnemonic, const syntax::Statement& statement, syntax::Type type) {
-  const bool is_float = type.kind == syntax::Type::Kind::floating;
+  const bool is_float = mnemonic.is_float();
   const bool by_constant = is_literal(statement, statement.operands.size() - 1);
   const bool swaps = mnemonic.has("exch") || mnemonic.has("cas");
   return {.kind = Kind::atomic,
@@ -175,8 +175,7 @@ GpuCost own_cost(const syntax::Statement& statement) {
   if (name == "wmma" || name == "ldmatrix" || name == "stmatrix") return matrix_transfer(mnemonic);
   if (name == "cvt") return conversion(mnemonic, type);
   if (type.kind == syntax::Type::Kind::predicate) return {.issued = 0.2F, .integer = 0.2F, .latency = 0.5F};
-  const bool halves = mnemonic.has("f16x2") || mnemonic.has("bf16x2") || mnemonic.has("bf16");
-  if (type.kind != syntax::Type::Kind::floating && !halves) return integer_arithmetic(mnemonic, statement, type);
+  if (!mnemonic.is_float()) return integer_arithmetic(mnemonic, statement, type);
   return type.bits == 64 ? double_arithmetic(mnemonic) : float_arithmetic(mnemonic);
 }
 

@@ -78,13 +78,14 @@ struct CopyInFlight {
   std::array<TaintTag, 16> tags{};  ///< What the bytes will have once the copy has arrived.
 };
 
-/// One lane's copy, after whose start its warp has not read shared memory. See copy_overlap.hpp.
+/// One lane's copy, after whose start its warp has hardly read shared memory. See copy_overlap.hpp.
 struct FreshCopy {
   static constexpr std::uint32_t kNoBarrier = ~0U;
 
   Site site = 0;
   std::uint32_t lane = 0, group = 0;
   std::uint32_t barrier = kNoBarrier;  ///< The offset of the mbarrier that it is attached to.
+  std::uint64_t fresh_until = 0;       ///< A value of AsyncCopies::reads.
 };
 
 /// A warp's cp.async groups, and the copies that it has neither waited for nor attached to an mbarrier.
@@ -92,7 +93,8 @@ struct AsyncCopies {
   std::array<std::uint32_t, kWarpSize> committed{}, completed{};
   std::vector<CopyInFlight> pending;
   std::vector<FreshCopy> fresh;
-  bool has_read = false;  ///< The warp has read shared memory since its first copy.
+  std::uint64_t reads = 0;          ///< The warp's requests to read shared memory, since its first copy.
+  std::uint64_t reads_at_wait = 0;  ///< Their number when it last waited for copies.
 };
 
 struct Block;

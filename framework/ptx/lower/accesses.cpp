@@ -30,7 +30,7 @@ void qualify(MemoryOperation& operation, const Mnemonic& mnemonic, Ordering usua
           .value_or(Caching::normal);
   if (const auto type = mnemonic.type()) {
     operation.is_signed = type->kind == syntax::Type::Kind::signed_integer;
-    operation.is_float = type->kind == syntax::Type::Kind::floating;
+    operation.is_float = mnemonic.is_float();
   }
 }
 

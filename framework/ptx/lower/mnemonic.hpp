@@ -34,6 +34,13 @@ class Mnemonic {
     return std::nullopt;
   }
 
+  /// Also true for the half-precision types, which `type` gives as unsigned integers.
+  bool is_float() const {
+    const std::optional<syntax::Type> named = type();
+    return (named && named->kind == syntax::Type::Kind::floating) || has("f16") || has("f16x2") || has("bf16") ||
+           has("bf16x2");
+  }
+
   /// The value beside the first of these modifiers that it has.
   template <class Value>
   std::optional<Value> choose(std::initializer_list<std::pair<std::string_view, Value>> choices) const {

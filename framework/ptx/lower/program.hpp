@@ -142,8 +142,8 @@ struct MemoryOperation {
   bool spins = false;  ///< It is in a polling loop that does no work, and that only another thread can end.
   bool counts = false, result_used = false;  ///< As in WarpAccess.
   bool may_repeat = false;                   ///< A read that a thread could spin on.
-  bool exchanges = false;                    ///< As in WarpAccess, like the next four.
-  bool compares = false;
+  bool compares = false;                     ///< An atomic compare-and-swap.
+  bool exchanges = false;                    ///< As in WarpAccess, like the next three.
   Caching caching = Caching::normal;
   ValueUse value_use = ValueUse::data;
   std::uint8_t extern_array = 0;
@@ -156,7 +156,6 @@ struct MemoryOperation {
 };
 
 struct alignas(64) Instruction {
-  // The first cache line is all that arithmetic and branches need.
   LaneFunction run = nullptr;
   Operands operands{};
   Register guard = kAlways;

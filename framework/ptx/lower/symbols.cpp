@@ -217,7 +217,6 @@ Reachable Symbols::reachable_from(const syntax::Function& kernel) const {
     add(uses.functions);
     if (uses.calls_pointer) add(pointed_at_);
     shared.insert(shared.end(), uses.shared.begin(), uses.shared.end());
-    lay_out(function.scopes.front().declarations, reach.local_bytes);
   }
   lay_out_shared(shared, reach);
   return reach;

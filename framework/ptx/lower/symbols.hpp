@@ -26,7 +26,6 @@ struct Reachable {
   std::map<const syntax::Declaration*, std::uint32_t> shared_object_of;
   std::vector<std::string_view> extern_shared_symbols;
   std::uint32_t static_shared_bytes = 0;
-  std::uint32_t local_bytes = 0;
 };
 
 /// A parsed module whose variables have their memory: what its names mean.

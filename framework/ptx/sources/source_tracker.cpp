@@ -110,8 +110,7 @@ void SourceTracker::access(Context& context, Warp& warp, const Instruction& inst
   const MemoryOperation& memory = instruction.memory;
   std::map<const std::byte*, std::uint64_t> updated;  // By earlier lanes of this atomic.
   for_each_lane(lanes, [&](unsigned lane) {
-    const std::uint64_t sum = warp.registers.get(instruction.sources[0], lane) + memory.displacement;
-    const std::uint64_t at = memory.shared ? address::kShared + static_cast<std::uint32_t>(sum) : sum;
+    const std::uint64_t at = address_of(warp, instruction, lane);
     const Region region = region_of(context, warp, instruction.site, at);
     const std::uint64_t offset = at - region.base;
     const Node place = state_->at(instruction.sources[0], lane), index = graph_.as_index(place);
@@ -128,7 +127,7 @@ void SourceTracker::access(Context& context, Warp& warp, const Instruction& inst
         }
       } else if (region.allocation != nullptr) {
         // The maths library looks coefficients up in tables, which is part of computing a function.
-        if (region.allocation->buffer.name.starts_with("__cudart_")) return place;
+        if (is_maths_table(region)) return place;
         const std::byte* const bytes = region.contents + offset + first;
         const auto earlier = updated.find(bytes);
         node = graph_.of({region.allocation->id, size, offset + first,

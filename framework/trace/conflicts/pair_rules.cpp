@@ -7,8 +7,7 @@ namespace {
 
 bool polls(const Operation& op, const Access& flag) {
   return std::ranges::any_of(op.accesses, [&](const Access& access) {
-    return access.mode == AccessMode::atomic_read && access.buffer == flag.buffer &&
-           !access.bytes.intersection(flag.bytes).empty();
+    return access.mode == AccessMode::atomic_read && access.buffer == flag.buffer && access.bytes.overlaps(flag.bytes);
   });
 }
 

@@ -25,10 +25,11 @@ inline constexpr std::size_t kLimiterCount = static_cast<std::size_t>(Limiter::l
 struct Bottleneck {
   Limiter limiter = Limiter::launch;
   std::array<float, kLimiterCount> alone_us{};  ///< By Limiter: how long the launch would take if only that counted.
-  SourceLine line;       ///< The one that asks the most of the limiter. Unknown where no line is to blame.
-  float line_share = 0;  ///< From 0 to 1.
-  float occupancy = 0;   ///< The share of the GPU's warp slots that the launch fills.
-  bool short_of_shared_memory = false;  ///< Shared memory keeps more blocks from running at once.
+  SourceLine line;           ///< The one that asks the most of the limiter. Unknown where no line is to blame.
+  float line_share = 0;      ///< From 0 to 1.
+  float occupancy = 0;       ///< The share of the GPU's warp slots that the launch fills.
+  bool blocks_wait = false;  ///< The GPU cannot hold all the blocks at once.
+  bool many_blocks = false;  ///< Starting the blocks takes longer than the launch itself.
 
   // For a roofline.
   float flops = 0, bytes = 0;  ///< The bytes that are moved to and from the L2 cache or memory, each once.
@@ -37,7 +38,7 @@ struct Bottleneck {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(limiter, alone_us, line, line_share, occupancy, short_of_shared_memory, flops, bytes, running_us,
+    archive(limiter, alone_us, line, line_share, occupancy, blocks_wait, many_blocks, flops, bytes, running_us,
             peak_gflops, peak_gb_per_s);
   }
 };

@@ -103,8 +103,7 @@ const CommandSpec& command_named(std::string_view word) {
 }
 
 Command parse_command(std::string_view line) {
-  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
-  const std::string text = trimmed(line);
+  const std::string text = trimmed(without_byte_order_mark(line));
   if (text.empty() || text.starts_with('#')) return {};
   const auto end = std::ranges::find_if(text, [](char letter) { return !in_identifier(letter) && letter != '-'; });
   const std::string word = end == text.begin() ? text.substr(0, text.find(' ')) : std::string(text.begin(), end);
@@ -178,7 +177,7 @@ std::uint64_t parse_index(std::string_view text, const Dim3& size, std::string_v
 }
 
 std::string index_text(std::uint64_t linear, const Dim3& size) {
-  const Dim3 index = protocol::index_in(size, linear);
+  const Dim3 index = size.index_of(linear);
   if (size.z > 1) return fmt::format("({},{},{})", index.x, index.y, index.z);
   return size.y > 1 ? fmt::format("({},{})", index.x, index.y) : std::to_string(index.x);
 }

@@ -13,11 +13,7 @@
 namespace cudalab::report {
 namespace {
 
-bool is_a_race(const Finding& finding) {
-  using enum FindingKind;
-  const FindingKind kind = finding.kind;
-  return kind == stream_race || kind == host_race || kind == shared_race || kind == global_race;
-}
+bool is_a_race(const Finding& finding) { return is_race(finding.kind); }
 
 bool can_follow_from_a_race(const Finding& finding) {
   using enum FindingKind;

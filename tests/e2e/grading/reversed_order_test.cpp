@@ -51,5 +51,26 @@ TEST_CASE("`reversed_order` finds an output that depends on the order of blocks,
   }
 }
 
+TEST_CASE("in the reverse order, the lanes' atomics are reversed on every core") {
+  const GradedCourse course;
+  course.write("labs/x/reference.cpp", "void reference(float* out, int n) { while (n--) out[n] = 1; }\n");
+  course.write("solutions/x/x.cu", R"(
+__global__ void add(float* out) {
+  const int lane = threadIdx.x % 32;
+  atomicAdd(&out[(blockIdx.x * 256 + threadIdx.x) / 32], lane == 0 ? 1e9f : lane == 1 ? -1e9f : lane == 31);
+}
+void solve(float* out, int n) { add<<<n / 8, 256>>>(out); cudaDeviceSynchronize(); }
+)");
+  course.define(
+      "signature: void solve(float* out, int n)\nmemory: device\narrays: {out: {size: n, values: 0}}\n"
+      "cases: {many: {n: 131072}}\nchecks:\n  any-order: {title: t, reversed_order: true}\n");
+  const auto verdict_on = [&](const char* cores) {
+    return course.grade_with({"--submission", "solutions", "--jobs", cores}).check("any-order");
+  };
+  const nlohmann::json on_one = verdict_on("1");
+  CHECK(on_one.at("passed") == false);
+  CHECK(verdict_on("2") == on_one);
+}
+
 }  // namespace
 }  // namespace cudalab::test

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <regex>
 #include <sstream>
 
 #include "framework/support/files.hpp"
@@ -82,6 +83,29 @@ TEST_CASE("tensor cores, atomics on one address, few blocks and page faults are 
       CHECK(std::fabs(time / measured(path).at(name) - 1) <= 0.35);
     }
   }
+}
+
+TEST_CASE("the advice on speed names what really limits a kernel") {
+  const auto report_on = [](const std::string& body, const std::string& shape) {
+    const ScratchFolder scratch;
+    write_file(scratch.path() / "a.cu",
+               "#include <cuda_fp16.h>\n__constant__ float table[64];\n__device__ float out[65536];\n"
+               "__global__ void k(int n) {\n  const int i = blockIdx.x * blockDim.x + threadIdx.x;\n" +
+                   body + "\n}\nint main() { k<<<" + shape + ">>>(64); return cudaDeviceSynchronize(); }\n");
+    const Finished run = run_cudalab({"run", scratch.path() / "a.cu", "--backend", "emulator"});
+    REQUIRE_MESSAGE(run.status == 0, run.err);
+    return std::regex_replace(run.err, std::regex("\\s+"), " ");
+  };
+  const auto check_says = [](const std::string& report, const char* words) {
+    CHECK_MESSAGE(report.find(words) != std::string::npos, report);
+  };
+  check_says(
+      report_on("float sum = 0; for (int j = 0; j < n; ++j) sum += table[(i + j) % 64];\nout[i] = sum;", "256, 256"),
+      "limited by constant memory");
+  check_says(report_on("out[i] = 1;", "65536, 1"), "because it has so many blocks");
+  check_says(
+      report_on("half x = i % 2; for (int j = 0; j < 16 * n; ++j) x = __hfma(x, x, x);\nout[i] = x;", "256, 256"),
+      "FLOPs per byte");
 }
 
 TEST_CASE("--device takes its costs from the profile") {

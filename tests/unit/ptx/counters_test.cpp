@@ -54,6 +54,17 @@ TEST_CASE("a copy stalls if its warp waits for it before it has read shared memo
         128);
 }
 
+TEST_CASE("a copy stalls unless a quarter of the step's reads are beside it") {
+  const auto reading = [](int times) {
+    std::string code;
+    while (times-- > 0) code += "ld.volatile.shared.u32 %r2, [%r1];";
+    return code;
+  };
+  const std::string wait = "cp.async.wait_all;", start = "cp.async.ca.shared.global [%r1+256], [%own], 4;";
+  CHECK(stalled_bytes(reading(1) + wait + reading(15) + start + reading(1) + wait) == 128);
+  CHECK(stalled_bytes(reading(1) + wait + reading(12) + start + reading(4) + wait) == 0);
+}
+
 TEST_CASE("a test of an mbarrier waits only for the copies that are attached to it") {
   const std::string attach = "cp.async.mbarrier.arrive.noinc.shared.b64 [gate];";
   const auto test = [](const std::string& barrier) {

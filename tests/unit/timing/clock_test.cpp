@@ -28,6 +28,7 @@ Operation download(std::uint64_t microseconds) {
 
 Operation kernel(std::uint32_t blocks, std::uint32_t threads) {
   KernelRecord record{.grid = {blocks}, .block = {threads}, .longest_warp = 10'000};
+  record.residency.blocks = std::min(2048 / threads, 32U);
   record.totals[Counter::instructions] = record.longest_warp * blocks * threads / 32;
   Efforts& efforts = record.lines.emplace_back().efforts;
   efforts[Effort::issued] = efforts[Effort::steps] = static_cast<float>(record.totals[Counter::instructions]);

@@ -31,6 +31,12 @@ namespace cudalab::detectors {
   }
 }
 
+[[gnu::always_inline]] inline void count_constant_request(const LanePattern& pattern, Counters& counters) {
+  counters[Counter::constant_load_bytes] += pattern.lane_count() * pattern.width();
+  counters[Counter::constant_load_requests] += 1;
+  counters[Counter::constant_load_conflicts] += pattern.groups().size() - 1;
+}
+
 /// `base` is the offset of the first lane.
 [[gnu::always_inline]] inline void count_shared_request(ptx::AccessKind kind, const LanePattern& pattern,
                                                         std::uint64_t base, Counters& counters) {

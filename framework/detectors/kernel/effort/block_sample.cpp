@@ -11,7 +11,7 @@ namespace cudalab::detectors {
 namespace {
 
 constexpr unsigned kCacheLineBits = 11;
-constexpr std::uint64_t kLineBytes = 128, kSectorBytes = 32, kWordBytes = 4, kBanks = 32;
+constexpr std::uint64_t kLineBytes = 128, kWordBytes = 4, kBanks = 32;
 
 /// The addresses are sorted.
 void count_groups(const std::uint64_t* begin, const std::uint64_t* end, SampledSite& site) {

@@ -10,9 +10,8 @@ namespace cudalab::detectors {
 namespace {
 
 std::string coordinates(std::uint64_t index, Dim3 shape) {
-  const std::uint64_t x = index % shape.x;
-  const std::uint64_t y = index / shape.x % shape.y;
-  if (shape.z > 1) return fmt::format("({}, {}, {})", x, y, index / shape.x / shape.y);
+  const auto [x, y, z] = shape.index_of(index);
+  if (shape.z > 1) return fmt::format("({}, {}, {})", x, y, z);
   return shape.y > 1 ? fmt::format("({}, {})", x, y) : std::to_string(x);
 }
 

@@ -5,12 +5,11 @@
 namespace cudalab::detectors {
 namespace {
 
-constexpr unsigned kCachedSectorBytes = 32;
 /// A real L1 cache holds about this many. Later sectors are not followed, which can turn an error into a warning.
 constexpr std::size_t kMostCachedSectors = 4096;
 
 std::uint8_t words_at(ShadowAddress address, std::uint32_t width) {
-  return ((1U << (width + 3) / 4) - 1) << address % kCachedSectorBytes / 4;
+  return ((1U << (width + 3) / 4) - 1) << address % kSectorBytes / 4;
 }
 
 }  // namespace
@@ -27,8 +26,8 @@ void CachedReads::add(ShadowAddress first_lane, const LanePattern& pattern, ptx:
   std::uint64_t number = 0;
   for (const LanePattern::Group& group : pattern.groups()) {
     const ShadowAddress address = first_lane + group.distance;
-    if (sector == nullptr || number != address / kCachedSectorBytes) {
-      number = address / kCachedSectorBytes;
+    if (sector == nullptr || number != address / kSectorBytes) {
+      number = address / kSectorBytes;
       sector = &sectors_[number];
     }
     if (sector->latest.words == 0 || sector->fences_before_latest != fences_) {
@@ -43,7 +42,7 @@ void CachedReads::add(ShadowAddress first_lane, const LanePattern& pattern, ptx:
 
 std::optional<ptx::Site> CachedReads::load_before(const AccessRecord& write, unsigned lane,
                                                   ShadowAddress address) const {
-  const auto found = sectors_.find(address / kCachedSectorBytes);
+  const auto found = sectors_.find(address / kSectorBytes);
   if (found == sectors_.end()) return std::nullopt;
   const Sector& sector = found->second;
   const std::uint8_t word = words_at(address, 1);

@@ -123,7 +123,7 @@ void check_overlaps(Buffers& buffers, const std::vector<PlacedOperand>& inputs,
       for (const PlacedOperand& input : inputs) {
         const auto read = input.bytes.find(buffer);
         if (read == input.bytes.end() || may_overlap(*input.operand, written)) continue;
-        if (read->second.intersection(bytes).empty()) continue;
+        if (!read->second.overlaps(bytes)) continue;
         fail_on_buffer<problems::kOutputOverlapsInput>(buffers.space().at(buffer).buffer, input.operand->label(),
                                                        written.label());
       }

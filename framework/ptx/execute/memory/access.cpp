@@ -13,12 +13,6 @@
 namespace cudalab::ptx {
 namespace {
 
-/// The generic address that a lane names.
-std::uint64_t address_of(const Warp& warp, const Instruction& instruction, unsigned lane) {
-  const std::uint64_t sum = warp.registers.get(instruction.sources[0], lane) + instruction.memory.displacement;
-  return instruction.memory.shared ? address::kShared + static_cast<std::uint32_t>(sum) : sum;
-}
-
 /// The bytes up to the last that counts.
 unsigned used_extent(const MemoryOperation& memory) { return std::bit_width(memory.used_bytes); }
 
@@ -104,7 +98,7 @@ void skip_invalid_access(Context& context, Warp& warp, const Instruction& instru
 /// computing the result, and so it is no use of the argument.
 bool reads_maths_table(Context& context, Warp& warp, const Instruction& instruction, unsigned lane) {
   const Region region = region_of(context, warp, instruction.site, address_of(warp, instruction, lane));
-  return instruction.op == Op::load && region.allocation && region.allocation->buffer.name.starts_with("__cudart_");
+  return instruction.op == Op::load && is_maths_table(region);
 }
 
 [[gnu::noinline]] bool access_with_tainted_address(Context& context, Warp& warp, const Instruction& instruction,

@@ -1,5 +1,6 @@
 #include "framework/ptx/execute/memory/copy_overlap.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <vector>
 
@@ -11,9 +12,11 @@ namespace {
 template <class IsAwaited>
 void count_stalled_copies(Context& context, Warp& warp, IsAwaited is_awaited) {
   for (const FreshCopy& copy : warp.copies->fresh) {
-    if (is_awaited(copy)) context.sites[copy.site].stalled_bytes += context.program.code[copy.site].memory.width;
+    if (is_awaited(copy) && warp.copies->reads < copy.fresh_until)
+      context.sites[copy.site].stalled_bytes += context.program.code[copy.site].memory.width;
   }
   std::erase_if(warp.copies->fresh, is_awaited);
+  warp.copies->reads_at_wait = warp.copies->reads;
 }
 
 }  // namespace
@@ -23,9 +26,11 @@ void note_copy_started(const LaneAccess& access) {
   const Site site = access.instruction.site;
   access.context.sites[site].copied_bytes += std::uint64_t{access.memory().width} * std::popcount(access.lanes);
   AsyncCopies& copies = *access.warp.copies;
-  if (!copies.has_read || copies.fresh.size() >= kMostFresh) return;
+  if (copies.reads == 0 || copies.fresh.size() >= kMostFresh) return;
+  const std::uint64_t fresh_until =
+      copies.reads + std::max<std::uint64_t>(1, (copies.reads - copies.reads_at_wait) / 3);
   for_each_lane(access.lanes, [&](unsigned lane) {
-    copies.fresh.push_back({.site = site, .lane = lane, .group = copies.committed[lane]});
+    copies.fresh.push_back({.site = site, .lane = lane, .group = copies.committed[lane], .fresh_until = fresh_until});
   });
 }
 
@@ -49,8 +54,9 @@ void note_load_beside_copies(Context& context, Warp& warp, const MemoryOperation
   if (!address::in_window(address, address::kShared)) return;
   // A volatile load cannot test an mbarrier, and some kernels read their tiles with it.
   if (load.ordering == Ordering::weak || load.ordering == Ordering::volatile_access) {
-    warp.copies->has_read = true;
-    warp.copies->fresh.clear();
+    std::vector<FreshCopy>& fresh = warp.copies->fresh;
+    const auto is_fresh = [reads = ++warp.copies->reads](const FreshCopy& copy) { return reads < copy.fresh_until; };
+    fresh.erase(fresh.begin(), std::ranges::find_if(fresh, is_fresh));
     return;
   }
   const std::uint32_t barrier = address::shared_offset(address);

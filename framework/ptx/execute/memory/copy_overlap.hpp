@@ -5,9 +5,11 @@
 /// The counters `async_copy_bytes` and `stalled_copy_bytes`: whether a warp has other work while its copies are in
 /// flight.
 ///
-/// A copy is fresh from its start until its warp next reads shared memory with an ordinary load. It stalls if the warp
-/// waits for it while it is fresh: for its group, or by testing the mbarrier that it is attached to. Only the warp's
-/// own instructions decide this, so the count does not depend on the order in which warps run.
+/// A step is what a warp does between two waits for copies. A copy is fresh from its start until its warp has read
+/// shared memory, with ordinary loads, a third as often as earlier in that step, and at least once. So a quarter of a
+/// step's reads is enough. The copy stalls if the warp waits for it while it is fresh: for its group, or by testing the
+/// mbarrier that it is attached to. Only the warp's own instructions decide this, so the count does not depend on the
+/// order in which warps run.
 ///
 /// Copies are not fresh until their warp has read shared memory once. So the first tiles of a pipeline never stall,
 /// because there is nothing to do beside them. Nor do the copies of a warp that only fetches for other warps.

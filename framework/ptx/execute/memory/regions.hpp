@@ -33,6 +33,17 @@ namespace cudalab::ptx {
           .allocation = allocation};
 }
 
+/// The generic address that a lane names.
+inline std::uint64_t address_of(const Warp& warp, const Instruction& instruction, unsigned lane) {
+  const std::uint64_t sum = warp.registers.get(instruction.sources[0], lane) + instruction.memory.displacement;
+  return instruction.memory.shared ? address::kShared + static_cast<std::uint32_t>(sum) : sum;
+}
+
+/// Whether it is one of the tables of coefficients that CUDA's maths library has.
+inline bool is_maths_table(const Region& region) {
+  return region.allocation != nullptr && region.allocation->buffer.name.starts_with("__cudart_");
+}
+
 /// The rare cases of region_of.
 [[gnu::noinline]] Region find_region(Context& context, Warp& warp, Site site, std::uint64_t address);
 

@@ -92,7 +92,6 @@ AccessState& add_access_state(Context& context, const Instruction& instruction) 
                                    .polls = memory.polls,
                                    .counts = memory.counts,
                                    .exchanges = memory.exchanges,
-                                   .compares = memory.compares,
                                    .caching = memory.caching,
                                    .value_use = memory.value_use,
                                    .copy = memory.copy == CopyKind::none ? AsyncCopy::none : AsyncCopy::started,

@@ -24,7 +24,6 @@ AccessState& add_access_state(Context& context, const Instruction& instruction);
   told.lanes = access.lanes;
   told.contents = region.contents;
   told.offsets = access.offsets;
-  told.contiguous = access.contiguous();
   told.stored = stored;
   told.shape = access.shape ? access.shape->number : 0;
   access.context.observer.accessed(told);

@@ -122,9 +122,8 @@ Block& Scheduler::start_block() {
   // The numbers always ascend, because the checks and the shortcuts rely on that.
   const std::uint64_t place =
       context_.machine.thread_order == ThreadOrder::ascending ? block.number : grid.volume() - 1 - block.number;
-  const std::uint64_t row = place / grid.x;
-  block.index = {static_cast<std::uint32_t>(place % grid.x), static_cast<std::uint32_t>(row % grid.y),
-                 static_cast<std::uint32_t>(row / grid.y)};
+  const auto [x, y, z] = grid.index_of(place);
+  block.index = {x, y, z};
   block.instructions = 0;
   const std::uint32_t threads = context_.launch.block.volume();
   for (std::uint32_t first = 0; first < threads; first += kWarpSize) {

@@ -38,7 +38,7 @@ void speculate_atomic(Context& context, const Warp& warp, const Instruction& ato
   }
   thread_local std::array<AtomicOperand, kWarpSize> operands;
   std::size_t count = 0;
-  for_each_lane(lanes, [&](unsigned lane) {
+  for_each_lane(lanes, context.machine.thread_order, [&](unsigned lane) {
     operands[count++] = {offsets[lane], warp.registers.get(atomic.sources[1], lane)};
   });
   context.machine.speculation->defer(allocation, memory.in_global, memory.width, {operands.data(), count});

@@ -141,7 +141,6 @@ class ScriptedLaunch {
     access.allocation = step.space == ptx::Space::shared ? nullptr : &buffer;
     access.contents = memory_of(step).data();
     access.offsets = offsets_.data();
-    access.contiguous = step.lanes == kAllLanes && !step.offset_of && step.stride == step.width;
     return access;
   }
 

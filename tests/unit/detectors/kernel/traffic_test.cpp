@@ -48,6 +48,15 @@ TEST_CASE("bank conflicts count the passes beyond the fewest") {
   CHECK(conflicts(16, 128) == 28);
 }
 
+TEST_CASE("a constant load takes a turn for each address, and is no global load") {
+  CHECK(counters_of_load({.space = ptx::Space::constant})[Counter::constant_load_conflicts] == 0);
+  const Counters counters = counters_of_load({.space = ptx::Space::constant, .stride = 4});
+  CHECK(counters[Counter::constant_load_conflicts] == 31);
+  CHECK(counters[Counter::constant_load_requests] == 1);
+  CHECK(counters[Counter::constant_load_bytes] == 128);
+  CHECK(counters[Counter::global_loads] == 0);
+}
+
 TEST_CASE("the bytes of shared loads count for each thread, even where all read one word") {
   ScriptedLaunch launch;
   launch.store({.lanes = kAllLanes, .space = kShared, .stride = 4}, 1);
