@@ -19,12 +19,15 @@ class Bounds {
 
   /// "the limit is 4096 ints (4 * chunk)", when `value` is outside.
   std::optional<std::string> broken_by(double value, const RunAnalysis& analysis, std::string_view unit = {}) const;
+  /// How far `value` is above the upper limit, or, as a negative number, below the lower one. 0 if it is inside.
+  double excess(double value, const RunAnalysis& analysis) const;
 
  private:
   std::optional<expression::Expression> least_, most_;
 };
 
-/// "4096 ints (4 * chunk)": a limit's value in this case, and its formula if it has variables.
+/// "4096 ints (4 * chunk)": an upper limit's value in this case, and its formula if it has variables. With the unit
+/// "%", a share of 0.25 is shown as "25%".
 std::string shown_limit(const expression::Expression& limit, const RunAnalysis& analysis, std::string_view unit = {});
 
 /// What a rule's bounds and messages count memory in.
@@ -66,6 +69,9 @@ WorkKind work_setting(Settings& settings, const std::string& key, const WorkKind
 std::vector<std::string> memory_setting(Settings& settings, const std::string& key);
 /// The word for a kind of memory: variables and the heap are "device", and registered memory is "pinned".
 std::string memory_word(MemoryKind kind);
+
+/// How many of `whole` things make up at least `share` of them.
+double least_part(double share, double whole);
 
 /// A whole number in full, any other to two places.
 std::string shown(double value);

@@ -191,7 +191,7 @@ class ProvenanceFinder {
     const Operation& op = trace_.operations[id];
     const ByteSet byte({offset, offset + 1});
     for (const Access& access : op.accesses) {
-      const bool wrote_it = access.buffer == buffer && writes(access.mode) && !byte.intersection(access.bytes).empty();
+      const bool wrote_it = access.buffer == buffer && writes(access.mode) && byte.overlaps(access.bytes);
       if (op.runs_on_host() && wrote_it) return access.at;
     }
     return op.at;

@@ -36,6 +36,11 @@ inline constexpr std::array kWorkKinds{
     kDownloads,
     kCopies,
     kPeerCopies,
+    WorkKind{
+        "device_copies", "copy within device memory",
+        [](const Operation& op) { return op.kind == OpKind::copy && !on_host(op.copy.from) && !on_host(op.copy.to); },
+        "copies within device memory"},
+    WorkKind{"memsets", "memset", [](const Operation& op) { return op.kind == OpKind::fill; }},
     kLibraryCalls,
     WorkKind{"cublas_calls", "cuBLAS call", is_call_of<Library::cublas>, "cuBLAS calls"},
     WorkKind{"curand_calls", "cuRAND call", is_call_of<Library::curand>, "cuRAND calls"},

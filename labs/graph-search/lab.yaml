@@ -53,12 +53,16 @@ checks:
     points: 10
     when: vertices >= 20000
     needs: [output, on-device]
-    hook: no_sweep_on_each_level
     rules:
       # Not the number of loads, because every thread of a fixed grid may load the frontier's size on every level.
       - footprint: {unit: ints, at_most: 16 * (vertices + edges)}
       # One launch that loops over the levels has a small footprint, however often it goes through the graph.
       - counter: {of: global_load_sectors, buffer: [distance, neighbours], at_most: 16 * (vertices + edges)}
+      # The first sector of a request is free, so that every warp of a fixed grid may load the frontier's size.
+      - counter: {of: global_load_sectors, minus: global_load_requests, at_most: 8 * (vertices + edges)}
+      - footprint: {for: memsets, unit: ints, at_most: 4 * (vertices + edges)}
+      - footprint: {for: copies, unit: ints, at_most: 4 * (vertices + edges)}
+      - footprint: {for: device_copies, unit: ints, at_most: 4 * (vertices + edges)}
     help: >-
       keep the frontier as a list of vertices. Inside the loop, do not read, clear or copy one element for each vertex
       of the graph. A list needs no clearing: set only its size to 0

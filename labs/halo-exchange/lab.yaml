@@ -48,18 +48,17 @@ checks:
     when: large
     needs: two-halves
     rules:
-      # One row in each direction is about 2 * steps * columns. There is no room for handing a half to GPU 1: the next
-      # check weighs copies by their bytes, so that copy would fail it, with a message that is harder to understand.
-      - bytes-copied: {by: peer_copies, unit: ints, at_least: steps * columns, at_most: 8 * steps * columns}
-    help: >-
-      in every step, copy one row from each GPU directly to the other. Let each GPU upload and download its own half
+      # One row in each direction is about 2 * steps * columns. `rows` leaves room for handing one half to GPU 1 at
+      # the start, and for collecting it at the end.
+      - bytes-copied: {by: peer_copies, unit: ints, at_least: steps * columns, at_most: (rows + 8 * steps) * columns}
+    help: in every step, copy one row from each GPU directly to the other
   overlap:
     title: the halos move while both GPUs compute their interiors
     points: 7
     when: large
     needs: only-halos
     rules:
-      - peer-copies-overlap: {share: 0.5}
+      - peer-copies-overlap: {share: 0.5, halo: columns, unit: ints}
     help: >-
       on each GPU, put the edge row's kernel and cudaMemcpyPeerAsync on one stream, and the interior's kernel on
       another. Create both streams, because the default stream waits for the other streams

@@ -45,7 +45,7 @@ checks:
       count in shared memory, and add each block's bins to the global bins only once. Give each block many more pixels
       than there are bins
   no-repeats:
-    title: the blocks do not repeat each other's work
+    title: different blocks do not compute the same results
     points: 0
     essential: true
     when: n >= 20000

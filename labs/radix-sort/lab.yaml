@@ -51,8 +51,11 @@ checks:
     points: 10
     when: n >= 50000
     needs: [output, on-device]
-    hook: few_passes
     rules:
+      - kernel-passes: {size: n, unit: ints, at_most: 24}  # Digits of 2 bits need 16.
+      # One launch that loops over 32 passes stores 64 * n. A sort with few passes can store as much, but in several
+      # kernels, when it counts and scans a large table.
+      - counter: {of: global_store_bytes, each_kernel: true, unit: ints, at_most: 56 * n}
       - counter: {of: global_load_bytes, unit: ints, at_most: 200 * n}
       # 32 passes that move the pairs need more than this, even if several kernels take turns. 8 bits in blocks of 64
       # need 72 * n.

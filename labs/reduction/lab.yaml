@@ -55,7 +55,7 @@ checks:
       - no-findings: {kinds: undefined-shuffle}
     help: add up the values inside each warp with __shfl_down_sync, and make sure that all 32 lanes call it
   no-repeats:
-    title: the blocks do not repeat each other's work
+    title: different blocks do not compute the same results
     points: 0
     essential: true
     when: n >= 20000

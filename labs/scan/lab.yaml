@@ -64,7 +64,7 @@ checks:
     help: >-
       go through the whole array only a few times, and scan the blocks' totals once, not again in every thread or block
   no-repeats:
-    title: the blocks do not repeat each other's work
+    title: different blocks do not compute the same results
     points: 0
     essential: true
     when: n >= 20000

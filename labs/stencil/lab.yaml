@@ -41,7 +41,7 @@ checks:
       - counter: {of: global_load_bytes, unit: ints, at_most: 6 * n}
     help: load each block's elements and their halo into shared memory once, and compute the sums from shared memory
   no-repeats:
-    title: the blocks do not repeat each other's work
+    title: different blocks do not compute the same results
     points: 0
     essential: true
     when: n >= 20000

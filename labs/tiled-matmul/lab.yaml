@@ -44,7 +44,7 @@ checks:
       - counter: {of: global_load_bytes, unit: floats, at_most: 0.75 * k * m * n}
     help: let each block load a tile of a and a tile of b into shared memory, and multiply the tiles
   no-repeats:
-    title: the blocks do not repeat each other's work
+    title: different blocks do not compute the same results
     points: 0
     essential: true
     when: m * n >= 8000

@@ -56,7 +56,7 @@ checks:
       - counter: {of: [shared_load_conflicts, shared_store_conflicts], at_most: rows * columns / 8}
     help: make each row of the tile one element longer, as in tile[32][33]
   no-repeats:
-    title: the blocks do not repeat each other's work
+    title: different blocks do not compute the same results
     points: 0
     essential: true
     when: rows * columns >= 20000

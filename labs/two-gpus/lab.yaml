@@ -60,7 +60,9 @@ checks:
     points: 3
     when: n >= 1000000
     needs: together
-    hook: copies_overlap
+    rules:
+      # An answer has no copies if its kernels use the pinned arrays directly.
+      - unordered: {each: copies, with: copies, other_gpu: true, share: 0.25, of: work, if_any: true}
     help: >-
       use cudaMemcpyAsync for the uploads and the downloads, and wait only after you have started the work of both GPUs
 

@@ -32,7 +32,7 @@ checks:
   finished: {points: 0, penalty: 1}
   released: {points: 0, penalty: 1}
   no-repeats:
-    title: the blocks do not repeat each other's work
+    title: different blocks do not compute the same results
     points: 0
     essential: true
     when: n >= 20000

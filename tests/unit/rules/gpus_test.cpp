@@ -76,6 +76,19 @@ TEST_CASE_FIXTURE(TwoGpuLab, "GPUs that take turns do not overlap, although the 
         take_turns);
 }
 
+TEST_CASE_FIXTURE(TwoGpuLab, "tiny kernels that overlap are a large share of the kernels, but not of the work") {
+  for (const GpuId gpu : {0U, 1U}) compute(first[gpu], data[gpu], edge_of(gpu), 4);
+  for (const GpuId gpu : {0U, 1U}) {
+    synchronize_device();
+    compute(first[gpu], data[gpu], interior_of(gpu), 124);
+  }
+  download();
+  CHECK(verdict("unordered", {{"each", "kernels"}, {"with", "kernels"}, {"share", "0.5"}}).empty());
+  CHECK(verdict("unordered", {{"each", "kernels"}, {"with", "kernels"}, {"share", "0.5"}, {"of", "work"}})
+            .starts_with(
+                "3% of the work of your kernels can run at the same time as another kernel; the lower limit is 50%"));
+}
+
 TEST_CASE_FIXTURE(TwoGpuLab, "a kernel can be kept to the memory of its own GPU") {
   compute(first[0], data[0], kFirst, 128);
   compute(first[1], data[1], kSecond, 128);
@@ -102,7 +115,7 @@ TEST_CASE_FIXTURE(TwoGpuLab, "the bytes of the copies that reach the output are 
 }
 
 constexpr const char* kNoneHidden =
-    "none of the 2 peer copies can run while both GPUs run a large kernel; the lower limit is 2";
+    "0% of the bytes of your peer copies can move while both GPUs run a large kernel; the lower limit is 100%";
 
 TEST_CASE_FIXTURE(TwoGpuLab, "halos overlap the interiors, and not the kernels of the edges") {
   bool beside_interiors = false;
@@ -115,6 +128,19 @@ TEST_CASE_FIXTURE(TwoGpuLab, "halos overlap the interiors, and not the kernels o
   }
   last_step();
   CHECK(verdict("peer-copies-overlap") == (beside_interiors ? "" : kNoneHidden));
+}
+
+TEST_CASE_FIXTURE(TwoGpuLab, "handing a half over at the start counts only as one halo") {
+  send(0, first[0], kSecond);
+  synchronize_device();
+  for (const GpuId gpu : {0U, 1U}) {
+    compute(second[gpu], data[gpu], interior_of(gpu), 124);
+    compute(first[gpu], data[gpu], edge_of(gpu), 4);
+    send(gpu, first[gpu], edge_of(gpu));
+  }
+  last_step();
+  CHECK(verdict("peer-copies-overlap", {{"share", "0.6"}, {"halo", "1"}, {"unit", "ints"}}).empty());
+  CHECK(verdict("peer-copies-overlap", {{"share", "0.6"}}).starts_with("5% of the bytes"));
 }
 
 TEST_CASE_FIXTURE(TwoGpuLab, "a halo that leaves after a whole step, and that the next step needs, overlaps nothing") {

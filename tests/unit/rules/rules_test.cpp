@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(SmallLab, "a counter can keep to the buffers that an argument 
       KernelRecord{.lines = {{{"program.cu", 3}, device, loads}, {{"program.cu", 4}, staging, loads}}};
   CHECK(verdict("counter", {{"of", "global_loads"}, {"buffer", "in"}, {"at_most", "64"}}).empty());
   CHECK(verdict("counter", {{"of", "global_loads"}, {"at_most", "64"}}) ==
-        "your kernels have 128 global loads; the limit is 64. Line 3 counts the most");
+        "your kernels have 128 global loads; the limit is 64. Look first at line 3");
 }
 
 TEST_CASE_FIXTURE(SmallLab, "a counter's limit is given in the lab's unit") {
@@ -125,10 +125,10 @@ TEST_CASE_FIXTURE(SmallLab, "a counter's limit is given in the lab's unit") {
   trace.operations[1].kernel = KernelRecord{.lines = {{{"program.cu", 3}, device, counters}}};
   CHECK(verdict("counter", {{"of", "global_load_bytes"}, {"unit", "floats"}, {"at_most", "256"}}).empty());
   CHECK(verdict("counter", {{"of", "global_load_bytes"}, {"unit", "floats"}, {"at_most", "6 * chunk"}}) ==
-        "your kernels load 256 floats from global memory; the limit is 192 floats (6 * chunk). Line 3 counts the most");
+        "your kernels load 256 floats from global memory; the limit is 192 floats (6 * chunk). Look first at line 3");
   CHECK(verdict("counter",
                 {{"of", "global_store_sectors"}, {"per", "global_store_needed_sectors"}, {"at_most", "1.25"}}) ==
-        "your stores move 8 times as much memory as they need; the limit is 1.25 times. Line 3 counts the most. Run "
+        "your stores move 8 times as much memory as they need; the limit is 1.25 times. Look first at line 3. Run "
         "`cudalab explain coalescing`");
   CHECK_THROWS_WITH(verdict("counter", {{"of", "shuffles"}, {"unit", "ints"}, {"at_most", "1"}}),
                     "`unit` works only with counters of bytes, and without `per`");
@@ -142,6 +142,52 @@ TEST_CASE_FIXTURE(SmallLab, "a counter's message says what a ratio of bytes mean
   trace.operations[1].kernel = KernelRecord{.lines = {{{"program.cu", 3}, device, counters}}};
   CHECK(verdict("counter", {{"of", "global_load_bytes"}, {"per", "global_loads"}, {"at_least", "12"}})
             .starts_with("on average, one load of a thread moves 4 bytes; the lower limit is 12 bytes"));
+}
+
+TEST_CASE_FIXTURE(SmallLab, "the line to blame is the one that pulls a ratio past its limit") {
+  process(kBoth, one, one, out);
+  Counters vectors, scalars;
+  vectors[Counter::global_load_bytes] = 1600;
+  scalars[Counter::global_load_bytes] = 400;
+  vectors[Counter::global_loads] = scalars[Counter::global_loads] = 100;
+  trace.operations[1].kernel =
+      KernelRecord{.lines = {{{"program.cu", 3}, device, vectors}, {{"helper.cuh", 4}, device, scalars}}};
+  CHECK(verdict("counter", {{"of", "global_load_bytes"}, {"per", "global_loads"}, {"at_least", "12"}})
+            .find("Look first at line 4 of helper.cuh") != std::string::npos);
+  CHECK(verdict("counter", {{"of", "global_load_bytes"}, {"minus", "global_loads"}, {"at_most", "1800"}}).empty());
+  CHECK_FALSE(
+      verdict("counter", {{"of", "global_load_bytes"}, {"minus", "global_loads"}, {"at_most", "1799"}}).empty());
+  CHECK(verdict("counter", {{"of", "global_loads"}, {"at_least", "200.5"}}) ==
+        "your kernels have 200 global loads; the lower limit is 201");
+}
+
+TEST_CASE_FIXTURE(SmallLab, "passes, and counters with `each_kernel`, are judged for each kernel alone") {
+  at(10).copy(one, reading(in, kBoth), writing(device, kBoth));
+  for (const auto& [name, bytes] : {std::pair{"move", 256}, {"move", 256}, {"move", 8}, {"count", 256}}) {
+    KernelRecord record{.name = name};
+    record.totals[Counter::global_store_bytes] = bytes;
+    record.lines.push_back({.counters = record.totals});
+    const OpId id = at(11).kernel(one, {reading(device, kBoth), writing(device, kBoth)});
+    trace.operations[id].kernel = record;
+  }
+  at(13).copy(one, with_outputs(reading(device, kBoth)), writing(out, kBoth));
+  CHECK(verdict("kernel-passes", {{"size", "64"}, {"unit", "ints"}, {"at_most", "2"}}).empty());
+  CHECK(verdict("kernel-passes", {{"size", "64"}, {"unit", "ints"}, {"at_most", "1"}}) ==
+        "`move` makes 2 passes; the limit is 1. A pass is a launch that stores at least 64 ints");
+  CHECK(verdict("counter", {{"of", "global_store_bytes"}, {"each_kernel", "true"}, {"at_most", "520"}}).empty());
+  CHECK(verdict("counter", {{"of", "global_store_bytes"}, {"each_kernel", "true"}, {"at_most", "519"}})
+            .starts_with("in the launches of `move` alone, your kernels store 520 bytes"));
+  CHECK(verdict("unordered", {{"each", "memsets"}, {"with", "kernels"}, {"if_any", "true"}}).empty());
+  CHECK_FALSE(verdict("unordered", {{"each", "memsets"}, {"with", "kernels"}}).empty());
+}
+
+TEST_CASE_FIXTURE(SmallLab, "a warp's share of the work is in instructions") {
+  process(kBoth, one, one, out);
+  KernelRecord& kernel = trace.operations[1].kernel.emplace(KernelRecord{.name = "work", .longest_warp = 250});
+  kernel.totals[Counter::instructions] = 1000;
+  CHECK(verdict("work-share", {{"busiest", "warp"}, {"at_most", "0.25"}}).empty());
+  CHECK(verdict("work-share", {{"busiest", "warp"}, {"at_most", "0.2"}})
+            .starts_with("25% of the work (the instructions) is done by only one warp at a time; the limit is 20%"));
 }
 
 TEST_CASE_FIXTURE(SmallLab, "a limit on the lanes in use is given in lanes") {
@@ -253,9 +299,10 @@ TEST_CASE_FIXTURE(SmallLab, "forbidden names match by their beginning") {
 
 TEST_CASE_FIXTURE(SmallLab, "a rule that lacks a key says which") {
   CHECK_THROWS_WITH(verdict("streams-used"), "it needs `at_least` or `at_most`");
-  CHECK_THROWS_WITH(verdict("unordered"),
-                    "`each` must be one of kernels, uploads, downloads, copies, peer_copies, library_calls, "
-                    "cublas_calls, curand_calls or cufft_calls");
+  CHECK_THROWS_WITH(
+      verdict("unordered"),
+      "`each` must be one of kernels, uploads, downloads, copies, peer_copies, device_copies, memsets, library_calls, "
+      "cublas_calls, curand_calls or cufft_calls");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -46,7 +47,7 @@ std::string spoken(const std::vector<std::string>& names) { return replaced(list
 /// How a message words the measured value.
 struct Wording {
   std::string_view of, per;   ///< The counters that it is for, joined with +.
-  std::string_view sentence;  ///< With the fields {value} and {unit}.
+  std::string_view sentence;  ///< With the fields {value}, {percent} and {unit}.
   std::string_view limit_unit, glossary_term;
 };
 
@@ -58,6 +59,12 @@ constexpr auto kWordings = std::to_array<Wording>({
     {"global_load_bytes", "global_loads", "on average, one load of a thread moves {value} bytes", "bytes",
      "vector-load"},
     {"thread_instructions", "", "your threads run {value} instructions in all"},
+    {"instructions", "", "your warps run {value} instructions in all"},
+    {"constant_load_bytes", "", "your kernels read {value} {unit} from constant memory", "", "constant-memory"},
+    {"constant_load_conflicts", "",
+     "different addresses in a warp cost your reads of constant memory {value} extra turns", "", "constant-memory"},
+    {"global_load_requests", "", "your warps make {value} requests to load from global memory"},
+    {"global_load_sectors", "", "your loads move {value} sectors", "", "coalescing"},
     {"local_requests", "", "your warps make {value} requests to local memory", "", "local-memory"},
     {"global_load_sectors", "global_load_needed_sectors", "your loads move {value} times as much memory as they need",
      "times", "coalescing"},
@@ -74,18 +81,17 @@ constexpr auto kWordings = std::to_array<Wording>({
     {"shared_load_conflicts+shared_store_conflicts", "", "bank conflicts cost your kernels {value} extra turns", "",
      "bank-conflict"},
     {"shared_load_bytes", "", "your kernels read {value} {unit} from shared memory"},
-    {"tensor_products", "", "the tensor cores do {value} multiplications", "", "tensor-core"},
-    {"float_products", "", "your kernels do {value} floating-point multiplications outside the tensor cores", "",
+    {"tensor_products", "", "the tensor cores do {value} multiplications in kernels whose results are used", "",
      "tensor-core"},
-    {"async_copy_bytes", "global_load_bytes",
-     "asynchronous copies bring a share of {value} of the bytes that your kernels load", "", "pipeline"},
+    {"float_products", "", "your kernels do {value} ordinary floating-point multiplications"},
+    {"async_copy_bytes", "global_load_bytes", "asynchronous copies bring {percent} of the bytes that your kernels load",
+     "%", "pipeline"},
     {"stalled_copy_bytes", "async_copy_bytes",
-     "a share of {value} of your asynchronous copies is waited for before the warp has used another tile", "",
-     "pipeline"},
+     "{percent} of the copied bytes are stalled: the warp waits for them before it uses another tile", "%", "pipeline"},
     {"global_atomics", "", "your kernels do {value} atomic operations on global memory", "", "atomic"},
     {"shared_atomics", "", "your kernels do {value} atomic operations on shared memory", "", "atomic"},
     {"shuffles", "", "your kernels do {value} warp shuffles", "", "shuffle"},
-    {"divergent_branches", "", "the threads of a warp take different paths at {value} branches", "", "divergence"},
+    {"divergent_branches", "", "the threads of a warp take different paths {value} times", "", "divergence"},
     {"shared_exchanges", "", "your threads read {value} values that another thread wrote to shared memory", "",
      "shared-memory"},
 });
@@ -104,10 +110,12 @@ class CounterRule {
  public:
   explicit CounterRule(Settings& settings)
       : names_(settings.words("of", counter_names())),
+        minus_(settings.words("minus", counter_names())),
         per_(settings.words("per", counter_names())),
         arguments_(settings.words("buffer", settings.arguments())),
         unit_(unit_setting(settings)),
         bounds_(settings),
+        each_kernel_(settings.flag("each_kernel").value_or(false)),
         wording_(wording_for(names_, per_)) {
     if (names_.empty()) settings.fail("it needs `of`, the counters to add up");
     if (unit_.bytes != 1 && !counts_bytes())
@@ -120,30 +128,49 @@ class CounterRule {
   }
 
   std::optional<Breach> operator()(const RunAnalysis& analysis) const {
-    const std::set<BufferId> buffers = buffers_for(analysis, arguments_);
     const std::vector<OpId> kernels = analysis.contributing(kKernels);
+    if (!each_kernel_ || kernels.empty()) return judge(analysis, kernels);
+    std::map<std::string_view, std::vector<OpId>> by_name;
+    for (const OpId id : kernels) {
+      const std::optional<KernelRecord>& kernel = analysis.op(id).kernel;
+      if (kernel && !kernel->library) by_name[kernel->name].push_back(id);
+    }
+    for (const auto& [name, launches] : by_name) {
+      std::optional<Breach> breach = judge(analysis, launches);
+      if (!breach) continue;
+      breach->message = fmt::format("in the launches of `{}` alone, {}", name, breach->message);
+      return breach;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Breach> judge(const RunAnalysis& analysis, const std::vector<OpId>& kernels) const {
+    const std::set<BufferId> buffers = buffers_for(analysis, arguments_);
     Counters total;
-    std::map<SourceLine, std::uint64_t> by_line;
+    std::map<SourceLine, Counters> by_line;
     for (const OpId id : kernels) {
       const std::optional<KernelRecord>& kernel = analysis.op(id).kernel;
       if (!kernel) continue;
       for (const LineCounters& line : kernel->lines) {
         if (!arguments_.empty() && !(line.buffer && buffers.contains(*line.buffer))) continue;
         total += line.counters;
-        by_line[line.at] += sum_of(line.counters, names_);
+        by_line[line.at] += line.counters;
       }
     }
-    const double value = unit_.count_in(sum_of(total, names_)) / std::max<std::uint64_t>(sum_of(total, per_), 1);
+    const double value = unit_.count_in(amount_in(total)) / std::max<std::uint64_t>(sum_of(total, per_), 1);
     const std::optional<std::string> limit = bounds_.broken_by(value, analysis, limit_unit());
     if (!limit) return std::nullopt;
     if (kernels.empty()) return none_contributes(kKernels);
 
-    Breach breach{fmt::format("{}; {}", sentence(value), *limit)};
-    const auto worst = std::max_element(by_line.begin(), by_line.end(),
-                                        [](const auto& a, const auto& b) { return a.second < b.second; });
-    if (worst != by_line.end() && worst->second > 0 && worst->first.known()) {
-      breach.message += fmt::format(". Line {} counts the most", worst->first.line);
-      breach.lines = {worst->first};
+    const double excess = bounds_.excess(value, analysis);
+    const double rounded = value < 100 ? value : excess > 0 ? std::ceil(value) : std::floor(value);
+    Breach breach{fmt::format("{}; {}", sentence(rounded), *limit)};
+    if (const SourceLine* worst = line_to_blame(by_line, value, excess)) {
+      const bool names_file = std::ranges::any_of(
+          by_line, [&](const auto& other) { return other.first.known() && other.first.file != worst->file; });
+      breach.message += fmt::format(". Look first at line {}{}", worst->line, names_file ? " of " + worst->file : "");
+      breach.lines = {*worst};
     }
     if (wording_ && !wording_->glossary_term.empty()) {
       breach.message += fmt::format(". Run `cudalab explain {}`", wording_->glossary_term);
@@ -151,8 +178,27 @@ class CounterRule {
     return breach;
   }
 
- private:
+  std::uint64_t amount_in(const Counters& counters) const {
+    const std::uint64_t sum = sum_of(counters, names_);
+    return sum - std::min(sum, sum_of(counters, minus_));
+  }
+
   bool counts_bytes() const { return per_.empty() && all_end_with(names_, "_bytes"); }
+
+  /// The line that takes the value furthest to the wrong side of its limit. No line is to blame for too small a sum.
+  const SourceLine* line_to_blame(const std::map<SourceLine, Counters>& by_line, double value, double excess) const {
+    const double limit = value - excess;
+    const SourceLine* worst = nullptr;
+    double most = 0;
+    for (const auto& [at, counters] : by_line) {
+      const double above = static_cast<double>(amount_in(counters)) - limit * sum_of(counters, per_);
+      const double blame = excess > 0 ? above : -above;
+      if (blame <= most) continue;
+      most = blame;
+      worst = &at;
+    }
+    return worst != nullptr && worst->known() ? worst : nullptr;
+  }
 
   std::string_view limit_unit() const {
     if (counts_bytes()) return unit_.name;
@@ -162,19 +208,25 @@ class CounterRule {
   std::string sentence(double value) const {
     std::string text;
     if (wording_) {
-      text =
-          fmt::format(fmt::runtime(wording_->sentence), fmt::arg("value", shown(value)), fmt::arg("unit", unit_.name));
+      text = fmt::format(fmt::runtime(wording_->sentence), fmt::arg("value", shown(value)),
+                         fmt::arg("percent", fmt::format("{:.3g}%", 100 * value)), fmt::arg("unit", unit_.name));
+    } else if (counts_bytes()) {
+      text = fmt::format("your kernels move {} {} ({})", shown(value), unit_.name, spoken(names_));
     } else if (per_.empty()) {
       text = fmt::format("your kernels have {} {}", shown(value), spoken(names_));
     } else {
       text = fmt::format("your kernels have {} times as many {} as {}", shown(value), spoken(names_), spoken(per_));
     }
-    return arguments_.empty() ? text : fmt::format("{} (counting only {})", text, listed(arguments_));
+    if (!minus_.empty()) text += fmt::format(", after subtracting their {}", spoken(minus_));
+    return arguments_.empty() ? text
+                              : fmt::format("{} (counting only {}, and copies of {})", text, listed(arguments_),
+                                            arguments_.size() == 1 ? "it" : "them");
   }
 
-  std::vector<std::string> names_, per_, arguments_;
+  std::vector<std::string> names_, minus_, per_, arguments_;
   Unit unit_;
   Bounds bounds_;
+  bool each_kernel_;
   std::optional<Wording> wording_;
 };
 

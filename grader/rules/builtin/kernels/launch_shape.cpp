@@ -39,8 +39,8 @@ Rule launch_shape(Settings& settings) {
         *std::max_element(kernels.begin(), kernels.end(), [&](OpId a, OpId b) { return size_of(a) < size_of(b); });
     const std::optional<std::string> bound = bounds.broken_by(size_of(largest), analysis);
     if (!bound) return std::nullopt;
-    return analysis.breach(fmt::format("your largest launch is {}, and its number of {} is {}; {}",
-                                       analysis.named(largest), measure.phrase, size_of(largest), *bound),
+    return analysis.breach(fmt::format("your largest launch is {}, with {} {}; {}", analysis.named(largest),
+                                       size_of(largest), measure.phrase, *bound),
                            {largest});
   };
 }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "framework/support/error.hpp"
@@ -24,16 +25,26 @@ std::vector<std::uint64_t> nonzero_elements(std::span<const std::byte> bytes, st
   return elements;
 }
 
-/// Whether `values` is a piece of the input, or all its elements in any order and with any padding of zeros.
+bool has_same_elements(std::vector<std::uint64_t> sent, std::vector<std::uint64_t> own) {
+  std::ranges::sort(sent);
+  std::ranges::sort(own);
+  return !sent.empty() && sent == own;
+}
+
+/// Whether `values` is a piece of the input, or all its elements in any order and with any padding of zeros. Floats
+/// may have become doubles.
 bool is_made_of(std::span<const std::byte> values, const Array& input) {
   constexpr std::size_t kShortestPiece = 4;  // A shorter one could match by chance.
   std::vector<std::uint64_t> sent = nonzero_elements(values, input.element_size);
   if (sent.size() >= kShortestPiece && holds_bytes(input.before, values)) return true;
   std::vector<std::uint64_t> own = nonzero_elements(input.before, input.element_size);
-  if (sent.empty() || sent.size() != own.size()) return false;
-  std::ranges::sort(sent);
-  std::ranges::sort(own);
-  return sent == own;
+  if (sent.size() == own.size() && has_same_elements(std::move(sent), own)) return true;
+  if (input.element_size != sizeof(float)) return false;
+  for (std::uint64_t& bits : own) {
+    bits = std::bit_cast<std::uint64_t>(double{std::bit_cast<float>(static_cast<std::uint32_t>(bits))});
+  }
+  sent = nonzero_elements(values, sizeof(double));
+  return sent.size() == own.size() && has_same_elements(std::move(sent), std::move(own));
 }
 
 /// The bytes that hold an input, or a copy of it.
@@ -56,7 +67,7 @@ class CopiesOfInput {
 
   bool is_read_by(const Access& access) const {
     return !writes(access.mode) && std::ranges::any_of(places_, [&](const Place& place) {
-      return place.buffer == access.buffer && !place.bytes.intersection(access.bytes).empty();
+      return place.buffer == access.buffer && place.bytes.overlaps(access.bytes);
     });
   }
 

@@ -11,7 +11,7 @@ namespace {
 
 /// A copy counts once, and not for both its source and its target.
 std::uint64_t footprint_bytes(const Operation& op) {
-  if (op.kind == OpKind::copy) return op.bytes;
+  if (op.kind != OpKind::kernel) return op.bytes;
   std::map<BufferId, ByteSet> touched;
   for (const Access& access : op.accesses) touched[access.buffer] = touched[access.buffer].united(access.bytes);
   std::uint64_t bytes = 0;

@@ -47,6 +47,8 @@ bool runs_beside_both(const Order& order, OpId copy, const std::vector<OpId>& se
 
 Rule peer_copies_overlap(Settings& settings) {
   const std::optional<expression::Expression> share = settings.expression("share");
+  const std::optional<expression::Expression> halo = settings.expression("halo");
+  const Unit unit = unit_setting(settings);
   return [=](const RunAnalysis& analysis) -> std::optional<Breach> {
     const std::vector<OpId> copies = analysis.contributing(kPeerCopies);
     if (copies.empty()) return none_contributes(kPeerCopies);
@@ -59,12 +61,20 @@ Rule peer_copies_overlap(Settings& settings) {
         exposed.push_back(id);
       }
     }
-    const std::size_t hidden = copies.size() - exposed.size();
-    constexpr double kRounding = 1e-9;  // 0.55 * 100 is a little over 55.
-    const double needed = std::ceil((share ? analysis.value_of(*share) : 1) * copies.size() - kRounding);
-    if (hidden >= needed) return std::nullopt;
-    return analysis.breach(fmt::format("{} can run while both GPUs run a large kernel; the lower limit is {}",
-                                       part_of(hidden, copies.size(), kPeerCopies), shown(needed)),
+    const auto weight_of = [&](const std::vector<OpId>& ids) {
+      double weight = 0;
+      for (const OpId id : ids) {
+        const auto bytes = static_cast<double>(analysis.op(id).bytes);
+        weight += halo ? std::min(bytes, analysis.value_of(*halo) * unit.bytes) : bytes;
+      }
+      return weight;
+    };
+    const double whole = weight_of(copies), hidden = whole - weight_of(exposed);
+    const double least_share = share ? analysis.value_of(*share) : 1;
+    if (hidden >= least_part(least_share, whole)) return std::nullopt;
+    return analysis.breach(fmt::format("{}% of the bytes of your peer copies can move while both GPUs run a large "
+                                       "kernel; the lower limit is {:.3g}%",
+                                       std::floor(100 * hidden / whole), 100 * least_share),
                            exposed);
   };
 }

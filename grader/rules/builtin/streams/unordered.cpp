@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "grader/rules/keys.hpp"
@@ -37,6 +36,21 @@ std::optional<OpPair> example_pair(const RunAnalysis& analysis, const std::vecto
   return std::nullopt;
 }
 
+/// The bytes that an operation moves. For a library's call, those that it touches.
+std::uint64_t work_bytes(const Operation& op) {
+  if (!op.kernel) return op.bytes;
+  if (!op.kernel->library) return op.kernel->global_bytes;
+  std::uint64_t bytes = 0;
+  for (const Access& access : op.accesses) bytes += access.bytes.size();
+  return bytes;
+}
+
+std::uint64_t work_bytes(const RunAnalysis& analysis, const std::vector<OpId>& ids) {
+  std::uint64_t bytes = 0;
+  for (const OpId id : ids) bytes += work_bytes(analysis.op(id));
+  return bytes;
+}
+
 }  // namespace
 
 Rule unordered(Settings& settings) {
@@ -44,9 +58,13 @@ Rule unordered(Settings& settings) {
   const std::optional<expression::Expression> share = settings.expression("share"),
                                               count = settings.expression("count");
   const bool on_other_gpu = settings.flag("other_gpu").value_or(false);
+  const bool by_work = word_setting(settings, "of", {"operations", "work"}, "operations") == "work";
+  const bool only_if_any = settings.flag("if_any").value_or(false);
+  if (by_work && count) settings.fail("`of: work` goes with `share`, not with `count`");
   if (share && count) settings.fail("it takes `share` or `count`, not both");
   return [=](const RunAnalysis& analysis) -> std::optional<Breach> {
     const std::vector<OpId> subjects = analysis.contributing(each), partners = analysis.contributing(with);
+    if (subjects.empty() && only_if_any) return std::nullopt;
     if (subjects.empty() || partners.empty()) {
       return none_contributes(subjects.empty() ? each : with);
     }
@@ -66,15 +84,17 @@ Rule unordered(Settings& settings) {
       if (!has_unordered_partner(analysis.forced_order, id, chains)) alone.push_back(id);
     }
 
-    const std::size_t overlapping = subjects.size() - alone.size();
-    constexpr double kRounding = 1e-9;  // 0.55 * 100 is a little over 55.
-    const double needed = count ? analysis.value_of(*count)
-                                : std::ceil((share ? analysis.value_of(*share) : 1) * subjects.size() - kRounding);
+    const std::uint64_t whole = by_work ? work_bytes(analysis, subjects) : subjects.size();
+    const std::uint64_t overlapping = whole - (by_work ? work_bytes(analysis, alone) : alone.size());
+    const double least_share = share ? analysis.value_of(*share) : 1;
+    const double needed = count ? analysis.value_of(*count) : least_part(least_share, whole);
     if (overlapping >= needed) return std::nullopt;
-    const std::string message = fmt::format("{} can run at the same time as {} {}{}; the lower limit is {}",
-                                            part_of(overlapping, subjects.size(), each),
-                                            each.name == with.name && !on_other_gpu ? "another" : "any", with.singular,
-                                            on_other_gpu ? " of another GPU" : "", shown(needed));
+    const std::string message = fmt::format(
+        "{} can run at the same time as {} {}{}; the lower limit is {}",
+        by_work ? fmt::format("{}% of the work of your {}", 100 * overlapping / whole, each.plural)
+                : part_of(overlapping, whole, each),
+        each.name == with.name && !on_other_gpu ? "another" : "any", with.singular,
+        on_other_gpu ? " of another GPU" : "", by_work ? fmt::format("{:.3g}%", 100 * least_share) : shown(needed));
     const std::optional<OpPair> pair = example_pair(analysis, alone, partners, is_partner_of);
     return pair ? analysis.needless_order(message + ". For example", *pair) : analysis.breach(message, alone);
   };
