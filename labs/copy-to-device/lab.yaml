@@ -33,7 +33,8 @@ checks:
     rules:
       - kernel-memory: {only: device}
       - bytes-copied: {by: uploads, unit: ints, at_least: n}  # The sides could also travel as a kernel's arguments.
-    help: allocate both arrays with cudaMalloc, and move the data with cudaMemcpy
+      - no-host-computation: {before_kernels: true}
+    help: allocate both arrays with cudaMalloc, and move the sides unchanged with cudaMemcpy
   few-copies:
     title: each copy moves many elements
     points: 2

@@ -60,9 +60,9 @@ checks:
       - counter: {of: global_load_sectors, buffer: [distance, neighbours], at_most: 16 * (vertices + edges)}
       # The first sector of a request is free, so that every warp of a fixed grid may load the frontier's size.
       - counter: {of: global_load_sectors, minus: global_load_requests, at_most: 8 * (vertices + edges)}
-      - footprint: {for: memsets, unit: ints, at_most: 4 * (vertices + edges)}
-      - footprint: {for: copies, unit: ints, at_most: 4 * (vertices + edges)}
-      - footprint: {for: device_copies, unit: ints, at_most: 4 * (vertices + edges)}
+      - footprint: {for: memsets, unused_too: true, unit: ints, at_most: 4 * (vertices + edges)}
+      - footprint: {for: copies, unused_too: true, unit: ints, at_most: 4 * (vertices + edges)}
+      - footprint: {for: device_copies, unused_too: true, unit: ints, at_most: 4 * (vertices + edges)}
     help: >-
       keep the frontier as a list of vertices. Inside the loop, do not read, clear or copy one element for each vertex
       of the graph. A list needs no clearing: set only its size to 0

@@ -38,7 +38,8 @@ checks:
       - counter: {of: global_store_bytes, unit: ints, at_most: 1.25 * n}
       # Loads count as work, so loading elements again could hide an uneven split.
       - counter: {of: global_load_bytes, buffer: in, unit: ints, at_most: 1.5 * n}
-    help: launch the kernel on each GPU only for the elements of that GPU, and load and store each element once
+      - no-host-computation: {before_kernels: true}
+    help: let each GPU compute all the rounds of its own elements, and load and store each element once
   balanced:
     title: each GPU does about half of the work
     points: 4

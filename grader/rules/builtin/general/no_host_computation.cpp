@@ -3,7 +3,8 @@
 //
 // Host code is not traced value by value, so the rule looks at what the host gives to the device after it has received
 // something. An upload keeps its values, and is accepted if the host can have copied all of them. A write to managed or
-// mapped memory keeps none, and is accepted only if it is as small as a counter.
+// mapped memory keeps none, and is accepted only if it is as small as a counter. With `before_kernels`, the same test
+// of an upload also finds a first step on the host.
 #include <fmt/format.h>
 
 #include <cstring>
@@ -15,6 +16,7 @@ namespace cudalab::rules {
 namespace {
 
 constexpr std::uint64_t kCounterBytes = 8;
+constexpr std::uint64_t kParameterBytes = 256;  ///< Before the first kernel, the host may upload this much of its own.
 
 template <class Visit>
 void for_each_word(std::span<const std::byte> bytes, Visit visit) {
@@ -66,10 +68,26 @@ std::vector<bool> read_in_place(const RunAnalysis& analysis) {
   return is_read;
 }
 
+std::optional<Breach> first_step_on_host(const RunAnalysis& analysis) {
+  for (const OpId id : analysis.contributing(kUploads)) {
+    for (const Access& access : analysis.op(id).accesses) {
+      if (!writes(access.mode) || access.values.size() <= kParameterBytes ||
+          !has_new_value(analysis, id, access.values))
+        continue;
+      return analysis.breach(
+          fmt::format("the host does a part of the computation: {} sends values that are not in the input",
+                      analysis.named(id)),
+          {id});
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-Rule no_host_computation(Settings& /*settings*/) {
-  return [](const RunAnalysis& analysis) -> std::optional<Breach> {
+Rule no_host_computation(Settings& settings) {
+  const bool before_kernels = settings.flag("before_kernels").value_or(false);
+  return [=](const RunAnalysis& analysis) -> std::optional<Breach> {
     const std::vector<bool> is_read_in_place = read_in_place(analysis);
     std::vector<OpId> receivers;
     for (OpId id = 0; id < analysis.trace.operations.size(); ++id) {
@@ -95,7 +113,7 @@ Rule no_host_computation(Settings& /*settings*/) {
         }
       }
     }
-    return std::nullopt;
+    return before_kernels ? first_step_on_host(analysis) : std::nullopt;
   };
 }
 

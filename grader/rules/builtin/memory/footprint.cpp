@@ -25,8 +25,12 @@ Rule footprint(Settings& settings) {
   const WorkKind work = work_setting(settings, "for", kKernels);
   const expression::Expression limit = required_expression(settings, "at_most");
   const Unit unit = unit_setting(settings);
+  const bool unused_too = settings.flag("unused_too").value_or(false);
   return [=](const RunAnalysis& analysis) -> std::optional<Breach> {
-    const std::vector<OpId> ids = analysis.contributing(work);
+    std::vector<OpId> ids;
+    for (OpId id = 0; id < analysis.trace.operations.size(); ++id) {
+      if (work.includes(analysis.op(id)) && (unused_too || analysis.provenance.contributes[id])) ids.push_back(id);
+    }
     std::map<SourceLine, std::uint64_t> by_line;
     std::uint64_t total = 0, of_busiest_line = 0;
     OpId culprit = 0;
