@@ -15,7 +15,8 @@ Activity activity_of(const Operation& operation) {
   if (operation.kind == OpKind::kernel) return Activity::kernel;
   if (operation.is_upload()) return Activity::upload;
   if (operation.is_download()) return Activity::download;
-  if (operation.is_work()) return Activity::copy;
+  const bool moves_pages = operation.kind == OpKind::migration && operation.end_us > operation.start_us;
+  if (operation.is_work() || moves_pages) return Activity::copy;
   if (operation.runs_on_host()) return Activity::host;
   return operation.kind == OpKind::host_wait ? Activity::wait : Activity::other;
 }

@@ -23,7 +23,7 @@ struct Glyph {
 constexpr std::array<Glyph, 4> kGlyphs{{{Activity::upload, "▓", "upload", Tone::upload},
                                         {Activity::kernel, "█", "kernel", Tone::kernel},
                                         {Activity::download, "▒", "download", Tone::download},
-                                        {Activity::copy, "░", "other copy or fill", Tone::plain}}};
+                                        {Activity::copy, "░", "prefetch, fill or other copy", Tone::plain}}};
 constexpr std::size_t kStudentRows = 8;
 constexpr std::size_t kSolutionRows = 4;
 constexpr std::size_t kTimelineIndent = 2;
@@ -54,7 +54,7 @@ Chart chart_of(const Trace& trace, std::size_t most_rows) {
   Chart chart;
   std::vector<std::vector<const Operation*>> work(trace.tracks.size());
   for (const Operation& operation : trace.operations) {
-    if (!operation.is_work()) continue;
+    if (std::ranges::count(kGlyphs, activity_of(operation), &Glyph::activity) == 0) continue;
     work.at(operation.track).push_back(&operation);
     chart.start_us = std::min(chart.start_us, operation.start_us);
     chart.end_us = std::max(chart.end_us, operation.end_us);

@@ -29,6 +29,16 @@ TEST_CASE("the report fits the terminal, and without one no message is broken") 
   CHECK(mentions(terminal_report(failing_lab(), {}), sample_race().message));
 }
 
+TEST_CASE("the timeline draws a prefetch, unless it moves nothing") {
+  Trace trace = trace_with_streams(1);
+  add_operation(trace, OpKind::migration, 1, 0, 0);
+  add_operation(trace, OpKind::kernel, 1, 90, 100);
+  CHECK(mentions(timeline_text(trace), "device work: 10.0 us"));
+  trace.operations.front().end_us = 90;
+  CHECK(mentions(timeline_text(trace), "device work: 100 us"));
+  CHECK(mentions(timeline_text(trace), "░ prefetch"));
+}
+
 TEST_CASE("colour is there only when asked for") {
   CHECK(mentions(terminal_report(failing_lab(), {.colour = true}), "\x1b[1;31mFAIL\x1b[0m"));
   CHECK_FALSE(mentions(terminal_report(failing_lab(), {}), "\x1b"));
