@@ -211,6 +211,7 @@ Reachable Symbols::reachable_from(const syntax::Function& kernel) const {
     }
   };
   std::vector<const Declaration*> shared;
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows in the loop.
   for (std::size_t next = 0; next < reach.functions.size(); ++next) {
     const syntax::Function& function = *reach.functions[next];
     const Uses& uses = uses_[&function - module_.functions.data()];

@@ -133,8 +133,7 @@ SCENARIO(graph_of_dead_vector) {
   const std::vector<int> kept(kCount);
   const auto record = [&](int* device, cudaStream_t stream) {
     const std::vector<int> dying(kCount);
-    cudaMemcpyAsync(device, (racy ? dying : kept).data(), kBytes, cudaMemcpyDefault,
-                    stream);  // at: graph_of_dead_vector
+    cudaMemcpyAsync(device, (racy ? dying : kept).data(), kBytes, cudaMemcpyDefault, stream);  // at: graph_of_dead_vector
   };
   // Enough to push the dead block out of the quarantine.
   capture_and_launch(record, [] {
@@ -150,8 +149,7 @@ SCENARIO(graph_not_waited_for) {
   cudaGraphCreate(&graph, 0);
   {
     const std::vector<int> values(kCount);
-    cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, device.data, values.data(), kBytes,
-                             cudaMemcpyDefault);  // at: graph_not_waited_for
+    cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, device.data, values.data(), kBytes, cudaMemcpyDefault);  // at: graph_not_waited_for
     cudaGraphInstantiate(&exec, graph, 0);
     cudaGraphLaunch(exec, 0);
     cudaGraphExecDestroy(exec);
