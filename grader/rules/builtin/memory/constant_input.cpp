@@ -26,9 +26,10 @@ std::vector<std::uint64_t> nonzero_elements(std::span<const std::byte> bytes, st
 }
 
 bool has_same_elements(std::vector<std::uint64_t> sent, std::vector<std::uint64_t> own) {
+  if (sent.empty() || sent.size() != own.size()) return false;
   std::ranges::sort(sent);
   std::ranges::sort(own);
-  return !sent.empty() && sent == own;
+  return sent == own;
 }
 
 /// Whether `values` is a piece of the input, or all its elements in any order and with any padding of zeros. Floats
@@ -38,13 +39,12 @@ bool is_made_of(std::span<const std::byte> values, const Array& input) {
   std::vector<std::uint64_t> sent = nonzero_elements(values, input.element_size);
   if (sent.size() >= kShortestPiece && holds_bytes(input.before, values)) return true;
   std::vector<std::uint64_t> own = nonzero_elements(input.before, input.element_size);
-  if (sent.size() == own.size() && has_same_elements(std::move(sent), own)) return true;
+  if (has_same_elements(std::move(sent), own)) return true;
   if (input.element_size != sizeof(float)) return false;
   for (std::uint64_t& bits : own) {
     bits = std::bit_cast<std::uint64_t>(double{std::bit_cast<float>(static_cast<std::uint32_t>(bits))});
   }
-  sent = nonzero_elements(values, sizeof(double));
-  return sent.size() == own.size() && has_same_elements(std::move(sent), std::move(own));
+  return has_same_elements(nonzero_elements(values, sizeof(double)), std::move(own));
 }
 
 /// The bytes that hold an input, or a copy of it.
